@@ -1,0 +1,44 @@
+--- Declares an op's params. The panel, the command line and the reference are all made from them.
+local native = require("drumlin.native")
+
+---@class ParamOptions
+---@field default? number|boolean|string|Point
+---@field doc? string
+---@field min? number
+---@field max? number
+---@field choices? string[]
+---@field optional? boolean the op gets nil unless a value is given
+---@field when? table<string, number|boolean|string> shown only while other params have these values
+
+---@class Param: ParamOptions
+---@field name string
+---@field kind string
+
+---@param kind string
+---@return fun(name: string, options?: ParamOptions): Param
+local function declarer(kind)
+  return function(name, options)
+    local declared = table.clone(options or {})
+    declared.name, declared.kind = name, kind
+    -- Now, so that a mistake is blamed on its own line.
+    native.check_param(declared)
+    return declared
+  end
+end
+
+return {
+  number = declarer("number"),
+  --- In metres.
+  length = declarer("length"),
+  --- In degrees.
+  angle = declarer("angle"),
+  integer = declarer("integer"),
+  --- A whole number. The one named "seed" also seeds `math.random`.
+  seed = declarer("seed"),
+  toggle = declarer("toggle"),
+  --- One of `choices`; by default the first.
+  choice = declarer("choice"),
+  text = declarer("text"),
+  --- Reaches the op as a `Vec3`.
+  vector = declarer("vector"),
+}

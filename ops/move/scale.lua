@@ -1,0 +1,18 @@
+local param = require("drumlin.param")
+local transform = require("drumlin.transform")
+
+return {
+  label = "Scale",
+  doc = "Stretches the selection along the world's axes.",
+  params = {
+    param.vector("factors", { default = { 1, 1, 1 }, min = 0.01, doc = "Along x, y and z" }),
+    transform.pivot_param,
+  },
+  ---@param terrain Terrain
+  ---@param p { factors: Vec3, pivot: string }
+  run = function(terrain, p)
+    transform.apply(terrain, transform.pivot(terrain, p.pivot), function(x, y, z)
+      return x * p.factors.x, y * p.factors.y, z * p.factors.z
+    end)
+  end,
+}

@@ -1,0 +1,219 @@
+//! The command line. Results go to standard output, and messages to standard error.
+
+mod args;
+mod gate;
+mod inspect;
+mod op;
+mod rules;
+mod run;
+mod select;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::args::{Cli, Command, Globals, Inputs, Output};
+use crate::files::{self, ExportOptions, FileError, Format, Opened};
+use crate::script::{Failure, Host, HostOptions, Remote, STACK_BYTES, sources};
+use crate::terrain::Terrain;
+use crate::{document, editor};
+
+/// Why a command ends without success.
+enum Exit {
+    /// Refused, or bad input.
+    Failed(String),
+    /// The faults have been listed already.
+    FoundFaults,
+    Usage(clap::Error),
+}
+
+type Outcome = Result<(), Exit>;
+
+impl From<Failure> for Exit {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure.detailed())
+    }
+}
+
+impl From<FileError> for Exit {
+    fn from(error: FileError) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+impl From<clap::Error> for Exit {
+    fn from(error: clap::Error) -> Self {
+        Self::Usage(error)
+    }
+}
+
+fn usage(message: impl std::fmt::Display) -> Exit {
+    Exit::Usage(
+        clap::Error::raw(clap::error::ErrorKind::InvalidValue, format!("{message}\n"))
+            .with_cmd(&Cli::command()),
+    )
+}
+
+/// A reader that has stopped listening, such as `head`, is no fault of ours.
+fn result(text: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+fn message(text: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
+pub fn main() -> ExitCode {
+    match dispatch(std::env::args_os().collect()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(exit) => exit.announce(),
+    }
+}
+
+impl Exit {
+    fn announce(self) -> ExitCode {
+        match self {
+            Self::Failed(cause) => message(format_args!("error: {cause}")),
+            Self::FoundFaults => {}
+            Self::Usage(error) => {
+                let _ = error.print();
+                return ExitCode::from(error.exit_code() as u8);
+            }
+        }
+        ExitCode::FAILURE
+    }
+}
+
+fn dispatch(words: Vec<OsString>) -> Outcome {
+    let mut words = args::command_first(words);
+    let Cli { command, inputs, globals } = if words.get(1).is_some_and(|word| word == "op") {
+        let (globals, words) = Globals::among(&words.split_off(2))?;
+        Cli { command: Some(Command::Op { words }), inputs: Inputs::default(), globals }
+    } else {
+        Cli::try_parse_from(words)?
+    };
+    if let Some(threads) = globals.threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+        pool.map_err(|error| Exit::Failed(format!("cannot start {threads} threads: {error}")))?;
+    }
+    let Some(command) = command else { return open_editor(&globals, inputs) };
+    // Scripts need more stack than some systems give the main thread.
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match command {
+        Command::Op { words } => op::run(&globals, words),
+        Command::Run(run) => run::run(&globals, &run),
+        Command::Convert(convert) => {
+            let opened = open(&convert.inputs.into())?;
+            let options =
+                ExportOptions { refinement: convert.detail.refinement(), ..convert.output.options(&opened) };
+            write(
+                &opened.terrain,
+                convert.output.path(&opened)?.ok_or_else(|| usage("convert needs -o OUT"))?,
+                &options,
+            )
+        }
+        Command::Info { inputs, json } => inspect::info(&inputs.into(), json),
+        Command::Check { inputs, each, json } => inspect::check(&inputs.into(), each, json),
+        Command::Ops { name, json } => inspect::ops(&globals.host()?, name.as_deref(), json),
+        Command::Gate { paths } => gate::run(&globals, &paths),
+    });
+    let thread = thread.map_err(|error| Exit::Failed(format!("cannot start a thread: {error}")))?;
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn open_editor(globals: &Globals, Inputs { files, context }: Inputs) -> Outcome {
+    if let Some(missing) = files.iter().find(|file| !file.exists()) {
+        let command = Cli::command();
+        let hint = crate::text::suggestion(
+            &missing.to_string_lossy(),
+            command.get_subcommands().map(|command| command.get_name()),
+        );
+        let cause = format!("{}: there is no such file or command{hint}", missing.display());
+        return Err(if missing.extension().is_none() { usage(cause) } else { Exit::Failed(cause) });
+    }
+    if let Some(folder) = sources::user_ops_folder() {
+        // So that it can be watched. Where it cannot be made, there are just no ops in it.
+        let _ = std::fs::create_dir_all(folder);
+    }
+    let options = HostOptions { keep_last_good: true, timeout: None, ..globals.host_options()? };
+    let first = if files.is_empty() {
+        document::Command::Demo
+    } else {
+        document::Command::Open { inputs: files, context }
+    };
+    editor::run(options, first).map_err(Exit::Failed)
+}
+
+impl Globals {
+    fn host_options(&self) -> Result<HostOptions, Exit> {
+        if let Some(missing) = self.ops.iter().find(|folder| !folder.is_dir()) {
+            return Err(Exit::Failed(format!("{}: there is no such folder of ops", missing.display())));
+        }
+        let mut op_folders: Vec<_> =
+            sources::user_ops_folder().into_iter().chain(self.ops.iter().cloned()).collect();
+        op_folders.dedup();
+        let timeout = Some(std::time::Duration::from_secs(self.timeout)).filter(|timeout| !timeout.is_zero());
+        Ok(HostOptions {
+            op_folders,
+            timeout,
+            keep_last_good: false,
+            prints: true,
+            remote: Remote::default(),
+        })
+    }
+
+    fn host(&self) -> Result<Host, Exit> {
+        let options = self.host_options()?;
+        stop_on_interrupt(options.remote.clone());
+        Ok(Host::new(&options)?)
+    }
+}
+
+/// Ctrl+C stops a script with its file and line. At any other time it ends the program.
+fn stop_on_interrupt(remote: Remote) {
+    // Without a handler Ctrl+C still ends the program, so failing to set one loses little.
+    let _ = ctrlc::set_handler(move || {
+        if !remote.stop() {
+            std::process::exit(130);
+        }
+    });
+}
+
+fn open(inputs: &Inputs) -> Result<Opened, Exit> {
+    let opened = files::open(&inputs.files, &inputs.context)?;
+    opened.problems.iter().for_each(|problem| message(format_args!("warning: {problem}")));
+    Ok(opened)
+}
+
+impl Output {
+    /// Checked before any long work starts.
+    fn path<'a>(&'a self, opened: &'a Opened) -> Result<Option<&'a Path>, Exit> {
+        let path = match (&self.output, opened.files.as_slice()) {
+            (Some(path), _) => path,
+            (None, _) if !self.in_place => return Ok(None),
+            (None, [only]) => only,
+            (None, _) => {
+                return Err(usage(
+                    "--in-place needs -o to say where each zone goes, as in -o 'zones/{zone}.zone'",
+                ));
+            }
+        };
+        Format::of(path)?;
+        Ok(Some(path))
+    }
+
+    fn options(&self, opened: &Opened) -> ExportOptions {
+        ExportOptions {
+            protected: if self.in_place { Vec::new() } else { opened.files.clone() },
+            ..ExportOptions::default()
+        }
+    }
+}
+
+fn write(terrain: &Terrain, path: &Path, options: &ExportOptions) -> Outcome {
+    let report = files::export(terrain, path, options)?;
+    report.notes.iter().chain([&report.summary()]).for_each(message);
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! `drumlin op`: an op's params become flags.
+
+use std::ffi::OsString;
+
+use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches};
+
+use super::args::{Cli, Globals, Inputs, Output};
+use super::select::Selector;
+use super::{Exit, Outcome, message, open, result, usage, write};
+use crate::document::remarks;
+use crate::script::{FailureKind, OpInfo, Param, ParamKind, ParamValue, Params};
+use crate::terrain::Level;
+
+#[derive(Args)]
+struct Common {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    output: Output,
+    /// LEVEL, LEVEL:ID,ID..., zone:NAME,NAME... or box:X,Y,Z,X,Y,Z [default: everything]
+    #[arg(long, value_name = "WHAT")]
+    select: Option<Selector>,
+}
+
+pub(super) fn run(globals: &Globals, words: Vec<OsString>) -> Outcome {
+    let name = words.first().map(|name| name.to_string_lossy()).unwrap_or_default();
+    if name == "--help" || name == "-h" {
+        result(Cli::command().find_subcommand_mut("op").map(clap::Command::render_help).unwrap_or_default());
+        return Ok(());
+    }
+    if name.is_empty() || name.starts_with('-') {
+        return Err(usage(
+            "the op's name comes first, as in 'drumlin op noise in.drum -o out.drum'; 'drumlin ops' lists them",
+        ));
+    }
+    let host = globals.host()?;
+    let op = host
+        .op(&name)
+        .map_err(|failure| if failure.place.is_some() { failure.into() } else { usage(failure) })?;
+    let matches = command(&op).try_get_matches_from(&words)?;
+    let Common { inputs, output, select } = Common::from_arg_matches(&matches)?;
+    let given =
+        |param: &Param| Some((param.name.clone(), matches.get_one::<ParamValue>(&flag(param))?.clone()));
+    let params: Params = op.params.iter().filter_map(given).collect();
+
+    let mut opened = open(&inputs)?;
+    match select {
+        Some(selector) => selector.apply(&mut opened.terrain).map_err(Exit::Failed)?,
+        None => opened.terrain.select_all(Level::Patch),
+    }
+    let path = output.path(&opened)?;
+    let outcome = host.run_op(&op.name, &opened.terrain, &params).map_err(|failure| match failure.kind {
+        FailureKind::Refused => Exit::Failed(format!("{}: {failure}", op.name)),
+        _ => failure.into(),
+    })?;
+    remarks(&op, &outcome).iter().for_each(message);
+    match path {
+        Some(path) => write(&outcome.terrain, path, &output.options(&opened))?,
+        None if outcome.changed => message("Nothing was written: give -o OUT to keep the result."),
+        None => {}
+    }
+    Ok(())
+}
+
+pub(super) fn flag(param: &Param) -> String {
+    format!("--{}", param.name.replace('_', "-"))
+}
+
+pub(super) fn help(param: &Param) -> String {
+    let default = param.default.as_ref().map(|default| format!("; default {default}")).unwrap_or_default();
+    format!("{} [{}{default}]", param.doc, param.expects()).trim_start().to_owned()
+}
+
+fn command(op: &OpInfo) -> clap::Command {
+    let command = Globals::augment_args(Common::augment_args(clap::Command::new("drumlin op")));
+    let arg = |param: &Param| {
+        let parser = param.clone();
+        let arg =
+            Arg::new(flag(param)).long(flag(param)[2..].to_owned()).help(help(param)).help_heading("Params");
+        let arg = arg.action(ArgAction::Set).value_parser(move |typed: &str| parser.parse(typed));
+        match param.kind {
+            ParamKind::Toggle => {
+                arg.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("false")
+            }
+            kind => arg.allow_hyphen_values(true).value_name(kind.name().to_uppercase()),
+        }
+    };
+    command.bin_name(format!("drumlin op {}", op.name)).about(op.doc.clone()).args(op.params.iter().map(arg))
+}

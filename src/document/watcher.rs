@@ -1,0 +1,68 @@
+//! Tells when something in some folders may have changed.
+//!
+//! It watches folders and not files, because editors save by renaming a new file over the old.
+//! It never says what changed: whoever is told reads the files again and compares.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use notify::event::{AccessKind, AccessMode};
+use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+
+use crate::files::Format;
+use crate::script::sources;
+
+pub struct Watcher {
+    inner: RecommendedWatcher,
+    folders: BTreeSet<PathBuf>,
+}
+
+impl Watcher {
+    /// `changed` is called on another thread, with whether a Lua file was among the paths.
+    pub fn new(changed: impl Fn(bool) + Send + 'static) -> Result<Self, notify::Error> {
+        let handler = move |event: notify::Result<notify::Event>| {
+            let Ok(event) = event else { return changed(false) };
+            // Reading raises events too, and a reload must not set off the next one.
+            let is_read = matches!(event.kind, EventKind::Access(access) if access != AccessKind::Close(AccessMode::Write));
+            if !is_read && (event.need_rescan() || event.paths.iter().any(|path| can_matter(path))) {
+                changed(event.paths.iter().any(|path| sources::is_lua(path)));
+            }
+        };
+        Ok(Self { inner: notify::recommended_watcher(handler)?, folders: BTreeSet::new() })
+    }
+
+    /// From now on just these, not recursively. Returns whether any is new: files may have
+    /// appeared in it before it was watched.
+    pub fn watch(&mut self, folders: BTreeSet<PathBuf>) -> Result<bool, notify::Error> {
+        for gone in self.folders.difference(&folders) {
+            // A folder that was deleted has lost its watch already.
+            let _ = self.inner.unwatch(gone);
+        }
+        let any_new = !folders.is_subset(&self.folders);
+        self.folders = folders;
+        // Each again, since a folder can be replaced by another of the same name.
+        let results: Vec<_> =
+            self.folders.iter().map(|folder| self.inner.watch(folder, RecursiveMode::NonRecursive)).collect();
+        let is_real = |error: &notify::Error| matches!(error.kind, notify::ErrorKind::MaxFilesWatch);
+        results.into_iter().filter_map(Result::err).find(is_real).map_or(Ok(any_new), Err)
+    }
+}
+
+fn can_matter(path: &Path) -> bool {
+    sources::is_lua(path)
+        || Format::of(path).is_ok_and(Format::can_open)
+        || path.extension().is_none()
+        || path.is_dir()
+}
+
+/// One save is several events: a truncation, writes, renames. Returns all that arrives until they
+/// pause.
+pub fn wait_until_quiet<T>(events: &Receiver<T>) -> Vec<T> {
+    const QUIET: Duration = Duration::from_millis(12);
+    const LONGEST: Duration = Duration::from_millis(250);
+    let start = Instant::now();
+    std::iter::from_fn(|| if start.elapsed() < LONGEST { events.recv_timeout(QUIET).ok() } else { None })
+        .collect()
+}

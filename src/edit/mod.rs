@@ -1,0 +1,18 @@
+//! The primitives that change a terrain. They keep invariants and make no decisions: which
+//! elements, how far and in what order is up to the op that calls them.
+//!
+//! A primitive that refuses may leave its terrain half changed, so callers work on a clone.
+
+mod assemble;
+mod build;
+mod delta;
+mod layers;
+mod separate;
+mod settle;
+
+pub use assemble::{Assembly, Side};
+pub use build::{Sum, add_edge, add_vertex, fitting_type, place, set_manual};
+pub use delta::{Deltas, Written, write_delta};
+pub use layers::{add_layer, find_layer, merge_layer, remove_layer};
+pub use separate::{Copies, separate};
+pub use settle::settle;

@@ -1,0 +1,3 @@
+pub fn run(_: crate::script::HostOptions, _: crate::document::Command) -> Result<(), String> {
+    Ok(())
+}

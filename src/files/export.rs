@@ -1,0 +1,191 @@
+//! Writes a terrain in the format that a path names, and says what that format leaves out.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::store::store;
+use super::{FileError, Format};
+use crate::formats::{FormatError, bpt, drum, glb, nel, obj};
+use crate::terrain::{Level, PatchId, Terrain, ZoneId};
+use crate::tess::{Refinement, triangulate};
+use crate::{refuse, text};
+
+/// In a path, this asks for one file per zone.
+pub const ZONE_PLACEHOLDER: &str = "{zone}";
+/// A packing step above this, in metres, is worth a word.
+const COARSE_STEP: f32 = 0.01;
+
+#[derive(Clone, Debug)]
+pub struct ExportOptions {
+    /// For formats that hold triangles.
+    pub refinement: Refinement,
+    /// Files that must not be replaced.
+    pub protected: Vec<PathBuf>,
+}
+
+impl Default for ExportOptions {
+    fn default() -> Self {
+        Self { refinement: Refinement::Tolerance(Refinement::DEFAULT_TOLERANCE), protected: Vec::new() }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub files: Vec<PathBuf>,
+    /// What the user should know about the files, a sentence each.
+    pub notes: Vec<String>,
+}
+
+impl Report {
+    pub fn summary(&self) -> String {
+        match self.files.as_slice() {
+            [file] => format!("Wrote {}", file.display()),
+            files => format!("Wrote {}", text::count(files.len(), "file")),
+        }
+    }
+}
+
+pub fn export(terrain: &Terrain, path: &Path, options: &ExportOptions) -> Result<Report, FileError> {
+    let format = Format::of(path)?;
+    let fail = |error: FormatError| FileError::new(path, error);
+    let mut job = Job { terrain, path, notes: Vec::new() };
+    let paths = job.paths(format).map_err(fail)?;
+    let protected: Vec<PathBuf> =
+        options.protected.iter().filter_map(|file| file.canonicalize().ok()).collect();
+    if let Some(input) =
+        paths.iter().find(|path| path.canonicalize().is_ok_and(|path| protected.contains(&path)))
+    {
+        return Err(FileError::new(input, "it is one of the inputs; pass --in-place to replace it"));
+    }
+    let contents = job.contents(format, options.refinement).map_err(fail)?;
+    let files: Vec<(PathBuf, Vec<u8>)> = paths.into_iter().zip(contents).collect();
+    store(&files)?;
+    job.notes.extend(left_out(terrain, format));
+    Ok(Report { files: files.into_iter().map(|(path, _)| path).collect(), notes: job.notes })
+}
+
+struct Job<'a> {
+    terrain: &'a Terrain,
+    path: &'a Path,
+    notes: Vec<String>,
+}
+
+impl Job<'_> {
+    fn pattern(&self) -> Option<&str> {
+        self.path.to_str().filter(|path| path.contains(ZONE_PLACEHOLDER))
+    }
+
+    fn zones(&self) -> Vec<ZoneId> {
+        self.terrain.zones.iter().filter(|(_, zone)| !zone.frozen).map(|(id, _)| id).collect()
+    }
+
+    /// One path, or one for each zone in order.
+    fn paths(&self, format: Format) -> Result<Vec<PathBuf>, FormatError> {
+        let zones = self.zones();
+        let has_patches = |&zone: &ZoneId| self.terrain.zones[zone].patch_count() > 0;
+        if format != Format::Drum
+            && (zones.is_empty() || format != Format::Nel && !zones.iter().all(has_patches))
+        {
+            refuse!(
+                "there is nothing to write: the terrain, or one of its zones, has no patch that is not frozen"
+            );
+        }
+        let Some(pattern) = self.pattern() else {
+            if format == Format::Nel && zones.len() > 1 {
+                refuse!(
+                    "a zone file holds one zone, and there are {}: put {ZONE_PLACEHOLDER} in the name, as in 'out/{ZONE_PLACEHOLDER}.zone'",
+                    zones.len()
+                );
+            }
+            return Ok(vec![self.path.to_owned()]);
+        };
+        if format == Format::Drum {
+            refuse!("a .drum holds the whole world, so its name cannot have {ZONE_PLACEHOLDER} in it");
+        }
+        let mut owners = BTreeMap::new();
+        let mut path_of = |zone: ZoneId| {
+            let name = &self.terrain.zones[zone].name;
+            let safe = file_name(name);
+            match owners.insert(safe.to_lowercase(), name) {
+                Some(other) => refuse!("zones '{other}' and '{name}' would be written to the same file"),
+                None => Ok(pattern.replace(ZONE_PLACEHOLDER, &safe).into()),
+            }
+        };
+        zones.into_iter().map(&mut path_of).collect()
+    }
+
+    /// In the order of `paths`.
+    fn contents(&mut self, format: Format, refinement: Refinement) -> Result<Vec<Vec<u8>>, FormatError> {
+        let terrain = self.terrain;
+        let zones_per_file = if self.pattern().is_some() { 1 } else { usize::MAX };
+        Ok(match format {
+            Format::Drum => vec![drum::write(terrain)],
+            Format::Nel => self.zone_files()?,
+            Format::Bpt => {
+                let mut files = BTreeMap::<Option<ZoneId>, Vec<PatchId>>::new();
+                for (id, patch) in terrain.patches.iter().filter(|&(id, _)| terrain.patch_lock(id).is_none())
+                {
+                    files.entry(self.pattern().map(|_| patch.zone())).or_default().push(id);
+                }
+                files.values().map(|patches| bpt::write(terrain, patches)).collect()
+            }
+            Format::Obj => triangulate(terrain, refinement)?.chunks(zones_per_file).map(obj::write).collect(),
+            Format::Glb => {
+                let meshes = triangulate(terrain, refinement)?;
+                let origin = glb::origin(&meshes);
+                meshes
+                    .chunks(zones_per_file)
+                    .map(|meshes| glb::write(meshes, origin))
+                    .collect::<Result<_, _>>()?
+            }
+        })
+    }
+
+    fn zone_files(&mut self) -> Result<Vec<Vec<u8>>, FormatError> {
+        let stem = self.path.file_stem().and_then(|stem| stem.to_str()).filter(|_| self.pattern().is_none());
+        let files = nel::export(self.terrain, stem)?;
+        let name = |file: &nel::Exported| &self.terrain.zones[file.zone].name;
+        let unlit: Vec<_> = files.iter().filter(|file| file.lost_light).map(name).collect();
+        if !unlit.is_empty() {
+            self.notes.push(format!(
+                "Patches that changed shape have full sun in place of baked light. Light again: {}.",
+                text::list(unlit)
+            ));
+        }
+        for (file, step) in
+            files.iter().filter_map(|file| Some((file, file.step.filter(|&step| step > COARSE_STEP)?)))
+        {
+            self.notes.push(format!(
+                "Zone '{}' is so large that its points are rounded to steps of {step:.3} m.",
+                name(file)
+            ));
+        }
+        Ok(files.into_iter().map(|file| file.bytes).collect())
+    }
+}
+
+/// A zone's name as one part of a path, on any system.
+fn file_name(name: &str) -> String {
+    let safe = name.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_");
+    let dots = safe.len() - safe.trim_start_matches('.').len();
+    "_".repeat(dots) + &safe[dots..]
+}
+
+fn left_out(terrain: &Terrain, format: Format) -> Option<String> {
+    let (keeps_paint, keeps_patches) = match format {
+        Format::Drum => return None,
+        Format::Nel => (true, true),
+        Format::Bpt => (false, true),
+        Format::Glb | Format::Obj => (false, false),
+    };
+    let things = [
+        ("the patches themselves", !keeps_patches),
+        ("paint", !keeps_paint && terrain.patches.ids().any(|patch| terrain.paint(patch).is_some())),
+        ("binds", format == Format::Bpt && terrain.edges.iter().any(|(_, edge)| edge.bind().is_some())),
+        ("zones", format == Format::Bpt && terrain.zones.len() > 1),
+        ("edit layers (their sum is written)", !terrain.layers().is_empty()),
+        ("attributes", Level::ALL.iter().any(|&level| terrain.attributes.names(level).next().is_some())),
+    ];
+    let lost: Vec<&str> = things.into_iter().filter(|(_, lost)| *lost).map(|(thing, _)| thing).collect();
+    (!lost.is_empty()).then(|| format!("This format does not keep {}.", text::list(lost)))
+}

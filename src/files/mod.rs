@@ -1,0 +1,60 @@
+//! Terrain on disk: which format a path means, opening many files as one world, and safe writes.
+
+mod export;
+mod open;
+mod store;
+
+use std::path::{Path, PathBuf};
+
+pub use export::{ExportOptions, Report, ZONE_PLACEHOLDER, export};
+pub use open::{Opened, expand, open};
+
+use crate::text;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct FileError {
+    pub path: PathBuf,
+    pub cause: String,
+}
+
+impl FileError {
+    pub fn new(path: &Path, cause: impl std::fmt::Display) -> Self {
+        Self { path: path.to_owned(), cause: cause.to_string() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Drum,
+    Nel,
+    Bpt,
+    Glb,
+    Obj,
+}
+
+pub const EXTENSIONS: [(&str, Format); 7] = [
+    ("drum", Format::Drum),
+    ("zone", Format::Nel),
+    ("zonew", Format::Nel),
+    ("zonel", Format::Nel),
+    ("bpt", Format::Bpt),
+    ("glb", Format::Glb),
+    ("obj", Format::Obj),
+];
+
+impl Format {
+    /// By the extension, in any letter case.
+    pub fn of(path: &Path) -> Result<Self, FileError> {
+        let extension = path.extension().unwrap_or_default();
+        let known = EXTENSIONS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known));
+        known.map(|(_, format)| *format).ok_or_else(|| {
+            let known = text::list(EXTENSIONS.map(|(extension, _)| format!(".{extension}")));
+            FileError::new(path, format!("its extension names no format; the known ones are {known}"))
+        })
+    }
+
+    pub fn can_open(self) -> bool {
+        matches!(self, Self::Drum | Self::Nel | Self::Bpt)
+    }
+}

@@ -1,0 +1,118 @@
+//! Format 1. Frozen: any change to a field, or to their order, is a new format.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+pub type Point = [f64; 3];
+
+#[derive(Serialize, Deserialize)]
+pub struct File<'a> {
+    /// The highest id ever given to a zone, a vertex, an edge and a patch.
+    pub last_ids: [u32; 4],
+    #[serde(borrow)]
+    pub zones: Vec<Zone<'a>>,
+    pub vertices: Vec<Vertex>,
+    pub edges: Vec<Edge>,
+    #[serde(borrow)]
+    pub patches: Vec<Patch<'a>>,
+    /// Each host, with its fine edges from its end 0.
+    pub binds: Vec<(u32, Vec<u32>)>,
+    pub base: Field,
+    #[serde(borrow)]
+    pub layers: Vec<Layer<'a>>,
+    pub active_layer: Option<u32>,
+    #[serde(borrow)]
+    pub attributes: Vec<Attribute<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Zone<'a> {
+    pub id: u32,
+    pub name: &'a str,
+    pub frozen: bool,
+    #[serde(borrow)]
+    pub source: Option<Source<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Source<'a> {
+    pub file_id: u16,
+    /// An LZ4 block, after its length as a u32.
+    #[serde(with = "serde_bytes")]
+    pub compressed_bytes: &'a [u8],
+    pub links_checksum: u32,
+    pub patches: Vec<SourcePatch>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SourcePatch {
+    pub id: u32,
+    pub vertices: [u32; 4],
+    pub edges: [u32; 4],
+    pub net: [[Point; 4]; 4],
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Vertex {
+    pub id: u32,
+    pub kind: VertexType,
+    pub linked: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum VertexType {
+    Corner,
+    Coplanar,
+    Super,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Edge {
+    pub id: u32,
+    pub ends: [u32; 2],
+    pub no_smooth: bool,
+    pub linked: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Patch<'a> {
+    pub id: u32,
+    pub zone: u32,
+    pub edges: [u32; 4],
+    pub manual: bool,
+    pub orders: [u8; 2],
+    pub noise_rotation: u8,
+    pub smoothing_groups: u32,
+    /// Nothing if blank. Else four little-endian u16 a tile, then three bytes a colour.
+    #[serde(borrow, with = "serde_bytes")]
+    pub paint: Cow<'a, [u8]>,
+}
+
+/// Values that are not zero, by control number: positions, offsets and twists.
+pub type Field = Vec<(u32, Point)>;
+
+#[derive(Serialize, Deserialize)]
+pub struct Layer<'a> {
+    pub name: &'a str,
+    pub weight: f64,
+    pub muted: bool,
+    pub deltas: Field,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Attribute<'a> {
+    /// "zone", "vertex", "edge" or "patch".
+    pub level: &'a str,
+    pub name: &'a str,
+    #[serde(borrow)]
+    pub values: Vec<(u32, Value<'a>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Value<'a> {
+    Toggle(bool),
+    Number(f64),
+    Vector(Point),
+    Text(&'a str),
+}

@@ -1,0 +1,95 @@
+//! Reading and moving controls. In bulk they cross as buffers: a u32 for each control, and three
+//! f64 for each point.
+
+use glam::DVec3;
+use mlua::{Buffer, Lua};
+
+use super::Methods;
+use crate::edit::{self, Deltas};
+use crate::script::convert::{Ids, Named, Point, Whole, fail};
+use crate::terrain::{Control, Id, Level, Reach, Terrain, VertexId, sorted};
+
+pub(super) fn add(methods: &mut Methods) {
+    methods.query("position", |_, terrain, control: Whole| {
+        Ok(Point(terrain.shape().position(control.control(terrain)?)))
+    });
+    methods.query("offset", |_, terrain, control: Whole| {
+        Ok(Point(terrain.shape().relative(control.control(terrain)?)))
+    });
+    methods.query("is_free", |_, terrain, control: Whole| {
+        let control = control.control(terrain)?;
+        Ok(!terrain.is_derived(control) && terrain.lock(control).is_none())
+    });
+    methods.query("controls_at", controls_at);
+    methods.query("read", |lua, terrain, (controls, meaning): (Buffer, Option<Named<Deltas>>)| {
+        let shape = terrain.shape();
+        let points: Vec<DVec3> = match meaning.unwrap_or_default().0 {
+            Deltas::Positions => {
+                checked(terrain, &controls)?.into_iter().map(|control| shape.position(control)).collect()
+            }
+            Deltas::Offsets => {
+                checked(terrain, &controls)?.into_iter().map(|control| shape.relative(control)).collect()
+            }
+        };
+        lua.create_buffer(bytemuck::cast_slice(&points))
+    });
+    methods.edit(
+        "write_delta",
+        |_, terrain, (controls, deltas, meaning): (Buffer, Buffer, Option<Named<Deltas>>)| {
+            let controls = checked(terrain, &controls)?;
+            if deltas.len() != controls.len() * size_of::<DVec3>() {
+                return fail(format!(
+                    "{} controls need {} bytes of deltas, not {}",
+                    controls.len(),
+                    controls.len() * 24,
+                    deltas.len()
+                ));
+            }
+            let bytes = deltas.to_vec();
+            let deltas = bytes.chunks_exact(size_of::<DVec3>()).map(bytemuck::pod_read_unaligned);
+            let written =
+                edit::write_delta(terrain, controls.into_iter().zip(deltas), meaning.unwrap_or_default().0)?;
+            Ok((written.moved, written.skipped))
+        },
+    );
+}
+
+/// Each vertex that is not locked, followed by its free handles and interiors. Also returns how
+/// many vertices were left out.
+fn controls_at(
+    lua: &Lua,
+    terrain: &Terrain,
+    (vertices, with_bound): (Option<Ids>, bool),
+) -> mlua::Result<(Buffer, usize)> {
+    let vertices: Vec<VertexId> = match vertices {
+        Some(ids) => sorted(ids.checked(terrain)?),
+        None => terrain.selected_as(Level::Vertex, Reach::Touching).into_iter().filter_map(Id::new).collect(),
+    };
+    let may_have_locks = terrain.may_have_locks();
+    let (mut controls, mut left_out) = (Vec::with_capacity(vertices.len() * 5), 0);
+    for vertex in vertices {
+        if may_have_locks && terrain.vertex_lock(vertex).is_some() {
+            left_out += 1;
+            continue;
+        }
+        if with_bound || terrain.vertices[vertex].bound().is_none() {
+            controls.push(Control::Vertex(vertex).number());
+        } else {
+            left_out += 1;
+        }
+        terrain.visit_riders(vertex, |control| controls.push(control.number()));
+    }
+    Ok((lua.create_buffer(bytemuck::cast_slice(&controls))?, left_out))
+}
+
+fn checked(terrain: &Terrain, controls: &Buffer) -> mlua::Result<Vec<Control>> {
+    let bytes = controls.to_vec();
+    let (numbers, []) = bytes.as_chunks() else {
+        return fail("a buffer of controls has four bytes for each");
+    };
+    let mut controls = Vec::with_capacity(numbers.len());
+    for &number in numbers {
+        controls.push(Whole(u32::from_le_bytes(number)).control(terrain)?);
+    }
+    Ok(controls)
+}

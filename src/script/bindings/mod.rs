@@ -1,0 +1,104 @@
+//! The native methods of `terrain`. `lua/types/terrain.lua` documents them, and
+//! `lua/drumlin/terrain.lua` adds those that are written in Lua.
+
+mod controls;
+mod data;
+mod layers;
+mod queries;
+mod selection;
+mod topology;
+
+use mlua::{
+    FromLuaMulti, IntoLuaMulti, Lua, MetaMethod, Table, UserData, UserDataMethods, UserDataRef,
+    UserDataRegistry, Value,
+};
+
+use super::Vm;
+use super::convert::fail;
+use crate::terrain::{Refusal, Terrain};
+use crate::{edit, text};
+
+/// A terrain in the hands of a script.
+#[derive(Clone)]
+pub(super) struct Ground {
+    pub terrain: Terrain,
+    /// As it was when last known to be valid.
+    settled: Terrain,
+}
+
+impl Ground {
+    pub fn new(terrain: Terrain) -> Self {
+        Self { settled: terrain.clone(), terrain }
+    }
+
+    /// Makes the changes so far final, or undoes them if they are not allowed.
+    pub fn settle(&mut self) -> Result<Terrain, Refusal> {
+        let verdict = edit::settle(&mut self.terrain, &self.settled);
+        *self = Self::new(if verdict.is_ok() { &self.terrain } else { &self.settled }.clone());
+        verdict.map(|()| self.terrain.clone())
+    }
+}
+
+struct Methods<'a> {
+    registry: &'a mut UserDataRegistry<Ground>,
+    names: Vec<&'static str>,
+}
+
+impl Methods<'_> {
+    fn query<A: FromLuaMulti, R: IntoLuaMulti>(
+        &mut self,
+        name: &'static str,
+        method: impl Fn(&Lua, &Terrain, A) -> mlua::Result<R> + 'static,
+    ) {
+        self.names.push(name);
+        self.registry.add_method(name, move |lua, ground, arguments| method(lua, &ground.terrain, arguments));
+    }
+
+    /// For a method that checks all it is given before it changes anything.
+    fn edit<A: FromLuaMulti, R: IntoLuaMulti>(
+        &mut self,
+        name: &'static str,
+        method: impl Fn(&Lua, &mut Terrain, A) -> mlua::Result<R> + 'static,
+    ) {
+        self.names.push(name);
+        self.registry
+            .add_method_mut(name, move |lua, ground, arguments| method(lua, &mut ground.terrain, arguments));
+    }
+
+    /// For a method that can refuse half way. It works on a clone, since a script can catch the
+    /// refusal and go on.
+    fn atomic<A: FromLuaMulti, R: IntoLuaMulti>(
+        &mut self,
+        name: &'static str,
+        method: impl Fn(&Lua, &mut Terrain, A) -> mlua::Result<R> + 'static,
+    ) {
+        self.edit(name, move |lua, terrain, arguments| {
+            let mut clone = terrain.clone();
+            method(lua, &mut clone, arguments).inspect(|_| *terrain = clone)
+        });
+    }
+}
+
+impl UserData for Ground {
+    fn register(registry: &mut UserDataRegistry<Self>) {
+        let mut methods = Methods { registry, names: vec!["snapshot"] };
+        for add in [controls::add, data::add, layers::add, queries::add, selection::add, topology::add] {
+            add(&mut methods);
+        }
+        methods
+            .query("same_as", |_, terrain, other: UserDataRef<Self>| Ok(terrain.same_data(&other.terrain)));
+        let Methods { registry, names } = methods;
+        registry.add_method("snapshot", |_, ground, ()| Ok(ground.clone()));
+        registry.add_meta_function(MetaMethod::Index, move |lua, (_, name): (Value, String)| {
+            let written_in_lua: Table = lua.unpack(Vm::of(lua).library_module(lua, "terrain")?)?;
+            match written_in_lua.raw_get(name.as_str())? {
+                Value::Nil => {
+                    let others = written_in_lua.pairs::<String, Value>().flatten().map(|(name, _)| name);
+                    let known = names.iter().map(|&name| name.to_owned()).chain(others);
+                    fail(format!("a terrain has no method '{name}'{}", text::suggestion(&name, known)))
+                }
+                method => Ok(method),
+            }
+        });
+    }
+}

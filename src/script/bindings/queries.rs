@@ -1,0 +1,131 @@
+//! What there is, how it is joined, and where the surface lies.
+
+use mlua::{Lua, Table};
+
+use super::Methods;
+use crate::bounds::Bounds;
+use crate::script::Vm;
+use crate::script::convert::{Ids, Named, Point, Whole, fail, numbers, record};
+use crate::surface::Ray;
+use crate::terrain::{EdgeId, Element, Id, Level, Lock, PatchId, Reach, Terrain, VertexId, ZoneId, sorted};
+
+pub(super) fn add(methods: &mut Methods) {
+    methods.query("count", |_, terrain, Named(level)| Ok(terrain.count(level)));
+    methods.query("all", |_, terrain, Named(level)| Ok(terrain.numbers(level)));
+    methods.query("contains", |_, terrain, (Named(level), Whole(number))| {
+        Ok(terrain.contains(Element { level, number }))
+    });
+    methods.query("zone", zone);
+    methods.query("zone_named", |_, terrain, name: String| Ok(terrain.zone_named(&name).map(Id::number)));
+    methods.query("vertex", vertex);
+    methods.query("edge", edge);
+    methods.query("patch", patch);
+    methods.query("across", |_, terrain, (patch, side): (Whole, Whole)| {
+        let patch: PatchId = patch.id(terrain)?;
+        let across = terrain.across(patch, terrain.patches[patch].edges()[side.index("a side", 4)?]);
+        Ok((numbers(across.iter().map(|other| other.0)), numbers(across.iter().map(|other| other.1))))
+    });
+    methods.query("point", |_, terrain, (patch, s, t): (Whole, f64, f64)| {
+        let net = terrain.shape().net(patch.id(terrain)?);
+        Ok((Point(net.point(s, t)), Point(net.normal(s, t))))
+    });
+    methods.query("derivatives", |_, terrain, (patch, s, t): (Whole, f64, f64)| {
+        let (along_s, along_t) = terrain.shape().net(patch.id(terrain)?).derivatives(s, t);
+        Ok((Point(along_s), Point(along_t)))
+    });
+    methods.query("normal", |_, terrain, vertex: Whole| {
+        let normal = terrain.shape().vertex_normal(vertex.id(terrain)?);
+        Ok((normal.x, normal.y, normal.z))
+    });
+    methods.query("bounds", |_, terrain, vertices: Option<Ids>| {
+        let vertices =
+            vertices.map_or_else(|| Ok(terrain.vertices.ids().collect()), |ids| ids.checked(terrain))?;
+        let bounds = Some(Bounds::around(vertices.into_iter().map(|vertex| terrain.shape().vertex(vertex))))
+            .filter(|bounds| !bounds.is_empty());
+        Ok((bounds.map(|bounds| Point(bounds.min)), bounds.map(|bounds| Point(bounds.max))))
+    });
+    methods.query(
+        "in_box",
+        |lua, terrain, (Named(level), a, b, reach): (Named<Level>, Point, Point, Option<Named<Reach>>)| {
+            let vm = Vm::of(lua);
+            let mut index = vm.index.borrow_mut();
+            index.update(terrain);
+            let vertices = numbers(index.vertices_in(Bounds::around([a.0, b.0])));
+            Ok(terrain.convert(Level::Vertex, &vertices, level, reach.unwrap_or_default().0))
+        },
+    );
+    methods.query("pick", pick);
+}
+
+fn why_locked(terrain: &Terrain, lock: Option<Lock>) -> Option<String> {
+    lock.map(|lock| terrain.explain(lock))
+}
+
+fn zone(lua: &Lua, terrain: &Terrain, id: Whole) -> mlua::Result<Table> {
+    let zone = &terrain.zones[id.id::<ZoneId>(terrain)?];
+    record!(lua, { "name" = zone.name.as_str(), "frozen" = zone.frozen, "patch_count" = zone.patch_count() })
+}
+
+fn vertex(lua: &Lua, terrain: &Terrain, id: Whole) -> mlua::Result<Table> {
+    let id: VertexId = id.id(terrain)?;
+    let vertex = &terrain.vertices[id];
+    record!(lua, {
+        "position" = Point(terrain.shape().vertex(id)),
+        "edges" = numbers(vertex.edges().iter().copied()),
+        "patches" = numbers(sorted(terrain.patches_at(id))),
+        "type" = vertex.kind.name(),
+        "host" = vertex.bound().map(|bound| bound.host.number()),
+        "locked" = why_locked(terrain, terrain.vertex_lock(id)),
+    })
+}
+
+fn edge(lua: &Lua, terrain: &Terrain, id: Whole) -> mlua::Result<Table> {
+    let id: EdgeId = id.id(terrain)?;
+    let edge = &terrain.edges[id];
+    record!(lua, {
+        "vertices" = edge.ends().map(Id::number),
+        "patches" = numbers(sorted(edge.patches())),
+        "role" = edge.role().name(),
+        "host" = edge.host().map(Id::number),
+        "fine" = numbers(edge.fine_edges().iter().copied()),
+        "no_smooth" = edge.no_smooth,
+        "locked" = why_locked(terrain, terrain.edge_lock(id)),
+    })
+}
+
+fn patch(lua: &Lua, terrain: &Terrain, id: Whole) -> mlua::Result<Table> {
+    let patch = &terrain.patches[id.id::<PatchId>(terrain)?];
+    record!(lua, {
+        "vertices" = patch.vertices().map(Id::number),
+        "edges" = patch.edges().map(Id::number),
+        "zone" = patch.zone().number(),
+        "manual" = patch.style.manual,
+        "order_s" = patch.style.orders[0],
+        "order_t" = patch.style.orders[1],
+        "noise_rotation" = patch.style.noise_rotation,
+        "smoothing_groups" = patch.style.smoothing_groups,
+    })
+}
+
+fn pick(
+    lua: &Lua,
+    terrain: &Terrain,
+    (Point(origin), Point(direction)): (Point, Point),
+) -> mlua::Result<Option<Table>> {
+    let Some(direction) = direction.try_normalize().filter(|_| origin.is_finite()) else {
+        return fail("a ray needs a finite origin, and a direction that is not zero");
+    };
+    let vm = Vm::of(lua);
+    vm.index.borrow_mut().update(terrain);
+    let Some(hit) = vm.index.borrow().pick(Ray { origin, direction }, |_| true) else { return Ok(None) };
+    let normal = terrain.shape().net(hit.patch).normal(hit.s, hit.t);
+    record!(lua, {
+        "patch" = hit.patch.number(),
+        "s" = hit.s,
+        "t" = hit.t,
+        "position" = Point(hit.position),
+        "normal" = Point(normal),
+        "distance" = hit.distance,
+    })
+    .map(Some)
+}

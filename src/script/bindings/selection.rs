@@ -1,0 +1,43 @@
+//! The selection, and the rest of what a snapshot holds but a file does not.
+
+use super::Methods;
+use crate::script::convert::{Ids, Named, Point, fail};
+use crate::terrain::{Level, Reach, SelectMode};
+
+type AnyReach = Option<Named<Reach>>;
+
+pub(super) fn add(methods: &mut Methods) {
+    methods.query("level", |_, terrain, ()| Ok(terrain.workspace.level.name()));
+    methods.query("selected", |_, terrain, (level, reach): (Option<Named<Level>>, AnyReach)| {
+        Ok(terrain
+            .selected_as(level.map_or(terrain.workspace.level, |level| level.0), reach.unwrap_or_default().0))
+    });
+    methods.edit(
+        "select",
+        |_, terrain, (Named(level), ids, mode): (Named<Level>, Ids, Option<Named<SelectMode>>)| {
+            terrain.select(level, ids.numbers(terrain, level)?, mode.unwrap_or_default().0);
+            Ok(())
+        },
+    );
+    methods.edit("select_all", |_, terrain, level: Option<Named<Level>>| {
+        terrain.select_all(level.map_or(terrain.workspace.level, |level| level.0));
+        Ok(())
+    });
+    methods.query(
+        "convert",
+        |_, terrain, (Named(from), ids, Named(to), reach): (Named<Level>, Ids, Named<Level>, AnyReach)| {
+            Ok(terrain.convert(from, &ids.numbers(terrain, from)?, to, reach.unwrap_or_default().0))
+        },
+    );
+    methods.edit("user_pivot", |_, terrain, point: Option<Point>| {
+        if point.is_some_and(|point| !point.0.is_finite()) {
+            return fail("a pivot must be finite");
+        }
+        terrain.workspace.pivot = point.map(|point| point.0).or(terrain.workspace.pivot);
+        Ok(terrain.workspace.pivot.map(Point))
+    });
+    methods.edit("lock_borders", |_, terrain, locked: Option<bool>| {
+        terrain.workspace.lock_borders = locked.unwrap_or(terrain.workspace.lock_borders);
+        Ok(terrain.workspace.lock_borders)
+    });
+}

@@ -1,0 +1,148 @@
+//! Runs one op on one terrain: all of it, or nothing.
+
+use mlua::{AnyUserData, Lua, MultiValue, Table, Value};
+
+use super::bindings::Ground;
+use super::convert::fail;
+use super::declaration::{Op, OpInfo};
+use super::param::{self, ParamValue, Params};
+use super::{Event, Failure, Vm};
+use crate::terrain::Terrain;
+use crate::text;
+
+/// An op that calls itself must end before the native stack does.
+const MAX_NESTING: usize = 40;
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub terrain: Terrain,
+    /// If not, only the selection can differ.
+    pub changed: bool,
+    /// What it had to say, a sentence each.
+    pub reports: Vec<String>,
+}
+
+/// An op that a script called directly.
+#[derive(Clone, Debug)]
+pub struct OpCall {
+    pub op: std::sync::Arc<OpInfo>,
+    pub params: Params,
+    pub before: Terrain,
+    pub result: Result<Outcome, Failure>,
+}
+
+impl Vm {
+    /// `ops.NAME(terrain, params)`. Returns what the op's `run` does.
+    pub(super) fn call_from_lua(
+        &self,
+        lua: &Lua,
+        name: &str,
+        ground: Value,
+        given: Option<Table>,
+    ) -> mlua::Result<MultiValue> {
+        let Some(ground) = ground.as_userdata().filter(|ground| ground.is::<Ground>()) else {
+            return fail(format!(
+                "the first argument of an op is the terrain, as in ops.{name}(terrain, {{}})"
+            ));
+        };
+        let op = self.op(name).map_err(|failure| failure.located(lua))?;
+        let mut params = Params::new();
+        for pair in given.iter().flat_map(Table::pairs::<String, Value>) {
+            let (key, value) = pair?;
+            let value: ParamValue = lua
+                .unpack(value)
+                .or_else(|error| fail(format!("{name}: '{key}': {}", Failure::from(error).message)))?;
+            params.insert(key, value);
+        }
+        let params =
+            param::complete(&op.info.params, &params).or_else(|cause| fail(format!("{name}: {cause}")))?;
+        if self.nesting.get() > 0 {
+            return Ok(self.run_body(lua, &op, ground, &params)?);
+        }
+
+        let before = ground.borrow_mut::<Ground>()?.settle()?;
+        let (result, values) = match self.run_outermost(lua, &op, ground, &params) {
+            Ok((outcome, values)) => (Ok(outcome), Ok(values)),
+            Err(failure) => (Err(failure.clone()), Err(failure)),
+        };
+        self.tell(Event::Called(&OpCall { op: op.info, params, before, result }));
+        values.map_err(|failure| match failure.place {
+            Some(_) => failure.into(),
+            None => {
+                Failure { message: format!("{name}: {}", failure.message), ..failure }.located(lua).into()
+            }
+        })
+    }
+
+    /// The terrain must be settled, and `params` complete.
+    pub(super) fn run_outermost(
+        &self,
+        lua: &Lua,
+        op: &Op,
+        ground: &AnyUserData,
+        params: &Params,
+    ) -> Result<(Outcome, MultiValue), Failure> {
+        self.watchdog.next_step();
+        self.reports.take();
+        let before = ground.borrow::<Ground>()?.terrain.clone();
+        let values = self.run_body(lua, op, ground, params)?;
+        self.watchdog.next_step();
+        let mut ground = ground.borrow_mut::<Ground>()?;
+        let settled = ground
+            .settle()
+            .map_err(|refusal| Failure::from(refusal).or_at(&op.info.file, op.run.info().line_defined));
+        let mut terrain = settled?;
+        let changed = !terrain.looks_the_same(&before);
+        if !changed {
+            let workspace = std::mem::replace(&mut terrain, before).workspace;
+            terrain.workspace = workspace;
+            *ground = Ground::new(terrain.clone());
+        }
+        Ok((Outcome { terrain, changed, reports: self.reports.take() }, values))
+    }
+
+    fn run_body(
+        &self,
+        lua: &Lua,
+        op: &Op,
+        ground: &AnyUserData,
+        params: &Params,
+    ) -> Result<MultiValue, Failure> {
+        if self.nesting.get() >= MAX_NESTING {
+            return Err(Failure::error(format!(
+                "ops call each other more than {MAX_NESTING} deep, which is the limit"
+            ))
+            .located(lua));
+        }
+        self.use_file(lua, &op.info.file)?;
+        let table = param_table(lua, op, params)?;
+        let before = ground.borrow::<Ground>()?.clone();
+        // Each op has random numbers of its own, so its result does not depend on its caller.
+        let seed = if let Some(ParamValue::Number(seed)) = params.get("seed") { *seed } else { 0.0 };
+        let callers_random = self.random.replace(seed.into());
+        self.nesting.update(|depth| depth + 1);
+        let result = self.sandbox().call(lua, &op.run, (ground, table));
+        self.nesting.update(|depth| depth - 1);
+        self.random.set(callers_random);
+        if result.is_err() {
+            *ground.borrow_mut::<Ground>()? = before;
+        }
+        result
+    }
+}
+
+/// Reading a param that was never declared is an error, where plain Lua would give nil.
+fn param_table(lua: &Lua, op: &Op, params: &Params) -> mlua::Result<Table> {
+    let table = lua.create_table_from(params.clone())?;
+    let info = op.info.clone();
+    let missing = lua.create_function(move |_, (_, key): (Value, String)| {
+        let names = || info.params.iter().map(|param| &param.name);
+        if names().any(|name| *name == key) {
+            Ok(())
+        } else {
+            fail(format!("{} declares no param '{key}'{}", info.name, text::suggestion(&key, names())))
+        }
+    })?;
+    table.set_metatable(Some(lua.create_table_from([("__index", missing)])?))?;
+    Ok(table)
+}

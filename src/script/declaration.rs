@@ -1,0 +1,137 @@
+//! Reads the table that an op's file returns.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use mlua::{Function, Table, Value};
+
+use super::convert::{Fields, Named, fail};
+use super::param::{Param, ParamKind, ParamValue, Params, RESERVED_NAMES};
+use crate::terrain::Level;
+use crate::text;
+
+crate::named_enum! {
+    /// What an op is for. Only one that edits is told off for changing nothing.
+    #[derive(Default)]
+    Purpose { #[default] Edit = "edit", Select = "select", Report = "report" }
+}
+
+/// All that the panel, the command line and the docs know of an op.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OpInfo {
+    pub name: String,
+    pub label: String,
+    pub doc: String,
+    pub group: String,
+    pub file: PathBuf,
+    /// The file of the op with this name that it replaces.
+    pub replaces: Option<PathBuf>,
+    pub params: Vec<Param>,
+    /// The selection levels at which the panel offers it. Empty means all.
+    pub levels: Vec<Level>,
+    pub purpose: Purpose,
+    /// Gates otherwise fail it for turning a seam into open edges.
+    pub opens_seams: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Op {
+    pub info: Arc<OpInfo>,
+    pub run: Function,
+}
+
+/// `None` if the value is a module and makes no claim to be an op.
+pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
+    let table = match value {
+        Value::Table(table)
+            if ["run", "label"]
+                .iter()
+                .any(|&key| table.raw_get(key).is_ok_and(|value: Value| !value.is_nil())) =>
+        {
+            table
+        }
+        Value::Nil => return fail("the file returns nothing: an op returns a table with a 'run' function"),
+        _ => return Ok(None),
+    };
+    let fields = Fields::new(table, &["label", "doc", "params", "run", "levels", "purpose", "opens_seams"])?;
+    let Some(run) = fields.get("run")? else { return fail("an op needs a 'run' function") };
+    let params: Vec<Table> = fields.get("params")?.unwrap_or_default();
+    if fields
+        .get::<Table>("params")?
+        .is_some_and(|table| table.pairs::<Value, Value>().count() != params.len())
+    {
+        return fail("'params' is a list, as in params = { param.length(\"step\", { default = 4 }) }");
+    }
+    let params: Vec<Param> = params.iter().map(read_param).collect::<mlua::Result<_>>()?;
+    for (index, param) in params.iter().enumerate() {
+        if params[..index].iter().any(|earlier| earlier.name == param.name) {
+            return fail(format!("two params are named '{}'", param.name));
+        }
+        super::param::complete(&params, &param.when)
+            .or_else(|cause| fail(format!("in 'when' of '{}': {cause}", param.name)))?;
+    }
+    let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let levels: Vec<Named<Level>> = fields.get("levels")?.unwrap_or_default();
+    let info = OpInfo {
+        label: fields.get("label")?.unwrap_or_else(|| text::title(&name)),
+        doc: fields.get("doc")?.unwrap_or_default(),
+        name,
+        group: String::new(),
+        file: file.to_owned(),
+        replaces: None,
+        params,
+        levels: levels.into_iter().map(|level| level.0).collect(),
+        purpose: fields.get::<Named<Purpose>>("purpose")?.unwrap_or_default().0,
+        opens_seams: fields.toggle("opens_seams")?.unwrap_or_default(),
+    };
+    Ok(Some(Op { info: Arc::new(info), run }))
+}
+
+pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
+    let (Some(name), Some(Named(kind))) = (table.raw_get::<Option<String>>("name")?, table.raw_get("kind")?)
+    else {
+        return fail("a param is made by drumlin.param, as in param.length(\"step\", { default = 4 })");
+    };
+    if !name.starts_with(|c: char| c.is_ascii_alphabetic())
+        || name.contains(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+    {
+        return fail(format!("{} cannot name a param: use letters, digits and _", text::quoted(&name)));
+    }
+    if RESERVED_NAMES.contains(&name.as_str()) {
+        return fail(format!(
+            "'{name}' cannot name a param: the command line has a flag of its own by that name"
+        ));
+    }
+    let own: &[&str] = match kind {
+        ParamKind::Choice => &["choices"],
+        ParamKind::Toggle | ParamKind::Text => &[],
+        _ => &["min", "max"],
+    };
+    let fields =
+        Fields::new(table, &[&["name", "kind", "doc", "default", "optional", "when"], own].concat())?;
+    let mut param = Param {
+        kind,
+        doc: fields.get("doc")?.unwrap_or_default(),
+        default: fields.get("default")?,
+        min: fields.get("min")?,
+        max: fields.get("max")?,
+        choices: fields.get("choices")?.unwrap_or_default(),
+        when: fields.get::<Params>("when")?.unwrap_or_default(),
+        name,
+    };
+    if kind == ParamKind::Choice && param.choices.is_empty() {
+        return fail(format!("'{}' needs a list of choices", param.name));
+    }
+    if !(param.min.unwrap_or(f64::MIN)..=param.max.unwrap_or(f64::MAX))
+        .contains(&param.min.unwrap_or(f64::MIN))
+    {
+        return fail(format!("the min of '{}' must not be above its max", param.name));
+    }
+    if !fields.toggle("optional")?.unwrap_or_default() {
+        let default: ParamValue = param.default.take().unwrap_or_else(|| param.neutral());
+        param.default = Some(param.check(&default).or_else(|cause| fail(format!("the default of {cause}")))?);
+    } else if param.default.is_some() {
+        return fail(format!("'{}' is optional, so it cannot have a default", param.name));
+    }
+    Ok(param)
+}

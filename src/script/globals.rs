@@ -1,0 +1,142 @@
+//! The globals that every script has, and `files`, which only a script that the user runs has.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use glam::DVec3;
+use mlua::{Function, Lua, MultiValue, Table, UserDataRefMut, Value, Variadic};
+
+use super::bindings::Ground;
+use super::convert::{Named, Whole, fail, record};
+use super::{Event, Failure, FailureKind, Vm};
+use crate::files::{self, FileError};
+use crate::surface;
+use crate::terrain::{Element, Level, Terrain};
+
+const MAX_REPORTS: usize = 100;
+
+pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
+    let globals = lua.globals();
+    globals.set("print", lua.create_function(print)?)?;
+    globals.set("report", lua.create_function(report)?)?;
+    globals.set("refuse", lua.create_function(refuse)?)?;
+    globals.set("refusal_of", lua.create_function(refusal_of)?)?;
+    globals.set("progress", lua.create_function(progress)?)?;
+    let noise =
+        |_: &Lua, (seed, x, y, z): (f64, f64, f64, f64)| Ok(surface::noise(seed as i64, DVec3::new(x, y, z)));
+    globals.set("noise", lua.create_function(noise)?)?;
+    let ops = lua.create_table()?;
+    ops.set_metatable(Some(lua.create_table_from([("__index", lua.create_function(find_op)?)])?))?;
+    globals.set("ops", ops)?;
+    let math: Table = globals.get("math")?;
+    math.set("random", lua.create_function(random)?)?;
+    math.set("randomseed", lua.create_function(|lua, seed: f64| Ok(Vm::of(lua).random.set(seed.into())))?)
+}
+
+/// `require("drumlin.native")`: what Drumlin's own library needs from the host.
+pub(super) fn native(lua: &Lua) -> mlua::Result<Table> {
+    let check_param =
+        lua.create_function(|_, table: Table| super::declaration::read_param(&table).map(drop))?;
+    let native = record!(lua, { "check_param" = check_param })?;
+    native.set_readonly(true);
+    Ok(native)
+}
+
+fn print(lua: &Lua, values: MultiValue) -> mlua::Result<()> {
+    let texts: Vec<String> = values.iter().map(Value::to_string).collect::<mlua::Result<_>>()?;
+    if Vm::of(lua).prints {
+        writeln!(std::io::stdout(), "{}", texts.join("\t"))?;
+    }
+    Ok(())
+}
+
+fn report(lua: &Lua, text: String) -> mlua::Result<()> {
+    let vm = Vm::of(lua);
+    if vm.nesting.get() == 0 {
+        vm.tell(Event::Note(&text));
+    } else if vm.reports.borrow().len() < MAX_REPORTS && !vm.reports.borrow().contains(&text) {
+        vm.reports.borrow_mut().push(text);
+    }
+    Ok(())
+}
+
+fn refuse(_: &Lua, (message, level, id): (String, Option<Named<Level>>, Option<Whole>)) -> mlua::Result<()> {
+    let element = level.zip(id).map(|(level, id)| Element { level: level.0, number: id.0 });
+    Err(Failure { element, ..Failure::new(FailureKind::Refused, message) }.into())
+}
+
+fn refusal_of(lua: &Lua, (function, arguments): (Function, MultiValue)) -> mlua::Result<Option<String>> {
+    match Vm::of(lua).sandbox().call(lua, &function, arguments) {
+        Ok(_) => Ok(None),
+        Err(failure) if failure.kind == FailureKind::Refused => Ok(Some(failure.message)),
+        Err(failure) => Err(failure.into()),
+    }
+}
+
+fn progress(lua: &Lua, (fraction, text): (f32, Option<String>)) -> mlua::Result<()> {
+    Vm::of(lua).watchdog.report(if fraction.is_nan() { 0.0 } else { fraction.clamp(0.0, 1.0) }, text);
+    Ok(())
+}
+
+/// The op is looked up again at each call, so a function kept in a local follows a reload.
+fn find_op(lua: &Lua, (_, name): (Value, String)) -> mlua::Result<Function> {
+    lua.create_function(move |lua, (ground, params)| Vm::of(lua).call_from_lua(lua, &name, ground, params))
+}
+
+/// The state of `math.random`: SplitMix64.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Random(u64);
+
+impl From<f64> for Random {
+    fn from(seed: f64) -> Self {
+        Self(surface::mix(seed as i64 as u64))
+    }
+}
+
+fn random(lua: &Lua, (first, second): (Option<f64>, Option<f64>)) -> mlua::Result<f64> {
+    let vm = Vm::of(lua);
+    vm.random.update(|Random(state)| Random(state.wrapping_add(0x9e37_79b9_7f4a_7c15)));
+    let fraction = (surface::mix(vm.random.get().0) >> 11) as f64 / (1u64 << 53) as f64;
+    let (low, high) = match (first, second) {
+        (None, _) => return Ok(fraction),
+        (Some(high), None) => (1.0, high.trunc()),
+        (Some(low), Some(high)) => (low.trunc(), high.trunc()),
+    };
+    if low <= high {
+        Ok(low + (fraction * (high - low + 1.0)).floor())
+    } else {
+        fail(format!("math.random has no number from {low} to {high}"))
+    }
+}
+
+pub(super) fn files(lua: &Lua) -> mlua::Result<Table> {
+    let new = lua.create_function(|_, ()| Ok(Ground::new(Terrain::default())))?;
+    record!(lua, { "new" = new, "open" = lua.create_function(open)?, "save" = lua.create_function(save)? })
+}
+
+fn file_error(error: FileError) -> mlua::Error {
+    crate::terrain::Refusal::from(error.to_string()).into()
+}
+
+fn outside_ops(vm: &Vm) -> mlua::Result<()> {
+    if vm.nesting.get() > 0 { fail("files cannot be opened or saved from inside an op") } else { Ok(()) }
+}
+
+fn open(lua: &Lua, paths: Variadic<PathBuf>) -> mlua::Result<Ground> {
+    let vm = Vm::of(lua);
+    outside_ops(&vm)?;
+    let mut opened = files::open(&paths, &[]).map_err(file_error)?;
+    opened.problems.iter().for_each(|problem| vm.tell(Event::Note(&problem.to_string())));
+    opened.terrain.select_all(Level::Patch);
+    vm.watchdog.next_step();
+    Ok(Ground::new(opened.terrain))
+}
+
+fn save(lua: &Lua, (mut ground, path): (UserDataRefMut<Ground>, PathBuf)) -> mlua::Result<()> {
+    let vm = Vm::of(lua);
+    outside_ops(&vm)?;
+    let report = files::export(&ground.settle()?, &path, &vm.export.borrow()).map_err(file_error)?;
+    report.notes.iter().chain([&report.summary()]).for_each(|note| vm.tell(Event::Note(note)));
+    vm.watchdog.next_step();
+    Ok(())
+}

@@ -1,0 +1,224 @@
+//! The Lua files that are loaded, what each requires, and loading them again when they change.
+//!
+//! Each file loads or fails alone. One that fails keeps the value of its last good version.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use mlua::{Function, Lua, Table, Value};
+
+use super::convert::fail;
+use super::declaration::{Op, read_op};
+use super::watchdog::Patience;
+use super::{Failure, Vm, sandbox, sources};
+
+#[derive(Default)]
+pub(super) struct Library {
+    pub units: BTreeMap<PathBuf, Unit>,
+    loading: Vec<PathBuf>,
+}
+
+#[derive(Default)]
+pub(super) struct Unit {
+    /// As last read, whether or not it loaded. `None` if it could not be read.
+    text: Option<String>,
+    /// Each name that it asked for, and the file that was found.
+    requires: BTreeMap<String, Option<PathBuf>>,
+    fresh: bool,
+    value: Option<Value>,
+    /// Until it has been compiled to machine code.
+    bytecode: Option<Function>,
+    pub op: Option<Op>,
+    pub problem: Option<Failure>,
+}
+
+/// What looking at the files again found.
+#[derive(Debug, Default)]
+pub struct Refreshed {
+    /// Some file was added, removed or changed.
+    pub anything: bool,
+    /// The files that now run new code: their own, or a module's.
+    pub reloaded: BTreeSet<PathBuf>,
+}
+
+impl Vm {
+    /// Loads what is new or changed, and whatever requires it.
+    pub(super) fn refresh(&self, lua: &Lua) -> Refreshed {
+        let op_files: Vec<(&PathBuf, Vec<PathBuf>)> =
+            self.op_folders.iter().map(|folder| (folder, sources::op_files(folder))).collect();
+        let mut changed = self.find_changed();
+        let files = op_files.iter().flat_map(|(_, files)| files);
+        changed.extend(files.filter(|&file| !self.library.borrow().units.contains_key(file)).cloned());
+        let stale = self.with_dependents(changed.clone());
+        for file in &stale {
+            self.library.borrow_mut().units.entry(file.clone()).or_default().fresh = false;
+        }
+        for file in &stale {
+            if !sources::exists(file) {
+                self.library.borrow_mut().units.remove(file);
+            } else if !self.scripts.borrow().contains(file) {
+                // A failure is kept with its unit, where `problems` finds it.
+                let _ = self.load(lua, file);
+            }
+        }
+        let replaced = self.register_ops(&op_files);
+        let is_sound =
+            |file: &PathBuf| self.library.borrow().units.get(file).is_some_and(|unit| unit.problem.is_none());
+        let mut reloaded =
+            self.with_dependents(changed.iter().filter(|&file| is_sound(file)).cloned().collect());
+        reloaded.retain(is_sound);
+        reloaded.extend(replaced);
+        Refreshed { anything: !changed.is_empty(), reloaded }
+    }
+
+    fn find_changed(&self) -> BTreeSet<PathBuf> {
+        let library = self.library.borrow();
+        let changed = library.units.iter().filter(|(file, unit)| {
+            sources::read(file).ok() != unit.text
+                || unit.requires.iter().any(|(name, found)| self.resolve(name, file) != *found)
+        });
+        changed.map(|(file, _)| file.clone()).collect()
+    }
+
+    fn with_dependents(&self, mut files: BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+        let library = self.library.borrow();
+        let mut waiting: Vec<PathBuf> = files.iter().cloned().collect();
+        while let Some(changed) = waiting.pop() {
+            let dependents = library
+                .units
+                .iter()
+                .filter(|(_, unit)| unit.requires.values().flatten().any(|file| *file == changed));
+            waiting
+                .extend(dependents.map(|(file, _)| file.clone()).filter(|file| files.insert(file.clone())));
+        }
+        files
+    }
+
+    /// Where `require(name)` leads from a file: beside it, then the op folders from last to first,
+    /// then Drumlin's library.
+    fn resolve(&self, name: &str, from: &Path) -> Option<PathBuf> {
+        let relative: PathBuf = name.trim_start_matches("./").split(['.', '/']).collect();
+        if name.starts_with("drumlin.") {
+            return sources::find_module(&sources::built_in("lua").join(relative));
+        }
+        let roots =
+            self.op_folders.iter().rev().flat_map(|folder| [folder.clone(), folder.join(sources::MODULES)]);
+        let beside =
+            from.parent().into_iter().flat_map(|folder| [folder.to_owned(), folder.join(sources::MODULES)]);
+        beside
+            .chain(roots)
+            .filter_map(|folder| sources::find_module(&folder.join(&relative)))
+            .find(|file| file != from)
+    }
+
+    fn require(&self, lua: &Lua, name: &str, from: &Path) -> mlua::Result<Value> {
+        if name == "drumlin.native" {
+            return Ok(Value::Table(self.native.clone()));
+        }
+        let is_part = |part: &str| !part.is_empty() && !part.contains(['\\', ':']);
+        if !name.trim_start_matches("./").split(['.', '/']).all(is_part) {
+            return fail(format!(
+                "cannot require '{name}': a module is named by its path inside an ops folder, as in \"shapes.dome\""
+            ));
+        }
+        let known = self.library.borrow().units.get(from).and_then(|unit| unit.requires.get(name).cloned());
+        let found = known.unwrap_or_else(|| self.resolve(name, from));
+        if let Some(unit) = self.library.borrow_mut().units.get_mut(from) {
+            unit.requires.insert(name.to_owned(), found.clone());
+        }
+        match found {
+            Some(file) if self.library.borrow().loading.contains(&file) => {
+                fail(format!("'{name}' requires itself, through other modules"))
+            }
+            Some(file) => {
+                let value = self.load(lua, &file)?;
+                if self.library.borrow().loading.is_empty() {
+                    self.use_file(lua, &file)?;
+                }
+                Ok(value)
+            }
+            None => fail(format!(
+                "there is no module '{name}' beside this file, in an ops folder or its lib folder, or in Drumlin's library"
+            )),
+        }
+    }
+
+    /// One of Drumlin's own modules, for the bindings that are partly written in Lua.
+    pub(super) fn library_module(&self, lua: &Lua, name: &str) -> mlua::Result<Value> {
+        let file = sources::built_in("lua/drumlin").join(name).with_extension("lua");
+        let value = self.load(lua, &file)?;
+        self.use_file(lua, &file)?;
+        Ok(value)
+    }
+
+    /// Notes that the running job depends on a file, and compiles that on its first use.
+    pub(super) fn use_file(&self, lua: &Lua, file: &Path) -> mlua::Result<()> {
+        if self.used.borrow().contains(file) {
+            return Ok(());
+        }
+        self.used.borrow_mut().insert(file.to_owned());
+        let mut library = self.library.borrow_mut();
+        let Some(unit) = library.units.get_mut(file) else { return Ok(()) };
+        if let Some(chunk) = unit.bytecode.take() {
+            sandbox::compile_natively(lua, &chunk)?;
+        }
+        let required: Vec<PathBuf> = unit.requires.values().flatten().cloned().collect();
+        drop(library);
+        required.iter().try_for_each(|file| self.use_file(lua, file))
+    }
+
+    fn load(&self, lua: &Lua, file: &Path) -> Result<Value, Failure> {
+        if !self.library.borrow().units.get(file).is_some_and(|unit| unit.fresh) {
+            self.library.borrow_mut().loading.push(file.to_owned());
+            let loaded = self.watchdog.watch(Patience::Loading, || {
+                let (chunk, environment) = self.compile(lua, file, [])?;
+                environment.set_readonly(true);
+                let value = self.sandbox().call(lua, &chunk, ())?.pop_front().unwrap_or_default();
+                let in_op_folder = self.op_folders.iter().any(|folder| sources::is_op_file(folder, file));
+                let op = if in_op_folder { read_op(file, &value)? } else { None };
+                Ok((chunk, value, op))
+            });
+            let mut library = self.library.borrow_mut();
+            library.loading.pop();
+            let unit = library.units.entry(file.to_owned()).or_default();
+            // If it was only caught up in the stop of an op, it gets another try.
+            unit.fresh = !self.watchdog.is_stopping();
+            match loaded {
+                Ok((chunk, value, op)) => {
+                    (unit.bytecode, unit.value, unit.op, unit.problem) = (Some(chunk), Some(value), op, None)
+                }
+                Err(failure) => unit.problem = Some(failure.or_at(file, None)),
+            }
+        }
+        let library = self.library.borrow();
+        let unit = &library.units[file];
+        unit.value
+            .clone()
+            .ok_or_else(|| unit.problem.clone().expect("a file that has loaded has a value or a problem"))
+    }
+
+    /// Reads a file into a function, with `globals` and a `require` of its own.
+    pub(super) fn compile<'a>(
+        &self,
+        lua: &Lua,
+        file: &Path,
+        globals: impl IntoIterator<Item = (&'a str, Value)>,
+    ) -> Result<(Function, Table), Failure> {
+        let text = sources::read(file);
+        {
+            let mut library = self.library.borrow_mut();
+            let unit = library.units.entry(file.to_owned()).or_default();
+            unit.text = text.as_ref().ok().cloned();
+            unit.requires.clear();
+        }
+        let text = text.map_err(|error| Failure::error(error.to_string()).or_at(file, None))?;
+        let from = file.to_owned();
+        let require = lua.create_function(move |lua, name: String| Vm::of(lua).require(lua, &name, &from))?;
+        let environment = self
+            .sandbox()
+            .environment(lua, globals.into_iter().chain([("require", Value::Function(require))]))?;
+        let chunk =
+            lua.load(text).set_name(format!("={}", file.display())).set_mode(mlua::chunk::ChunkMode::Text);
+        Ok((chunk.set_environment(environment.clone()).into_function()?, environment))
+    }
+}

@@ -1,0 +1,179 @@
+//! An op's typed parameters. The panel, the command line and calls from Lua all check here.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use glam::DVec3;
+
+use crate::text;
+
+crate::named_enum! {
+    ParamKind {
+        Number = "number",
+        /// Metres.
+        Length = "length",
+        /// Degrees.
+        Angle = "angle",
+        Integer = "integer",
+        Seed = "seed",
+        Toggle = "toggle",
+        Choice = "choice",
+        Text = "text",
+        Vector = "vector",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ParamValue {
+    Number(f64),
+    Toggle(bool),
+    Text(String),
+    Vector(DVec3),
+}
+
+pub type Params = BTreeMap<String, ParamValue>;
+
+/// Each is a flag of `drumlin op` itself, so it cannot also be an op's.
+pub const RESERVED_NAMES: [&str; 8] =
+    ["context", "help", "in_place", "ops", "output", "select", "threads", "timeout"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    pub name: String,
+    pub kind: ParamKind,
+    pub doc: String,
+    /// `None` makes it optional: the op then gets nil.
+    pub default: Option<ParamValue>,
+    /// For a vector, of each component.
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub choices: Vec<String>,
+    /// The panel shows it only while these other params have these values.
+    pub when: Params,
+}
+
+/// As the command line takes it.
+impl fmt::Display for ParamValue {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(out),
+            Self::Toggle(toggle) => toggle.fmt(out),
+            Self::Text(text) => text.fmt(out),
+            Self::Vector(DVec3 { x, y, z }) => write!(out, "{x},{y},{z}"),
+        }
+    }
+}
+
+impl Param {
+    /// The plainest value that it accepts.
+    pub fn neutral(&self) -> ParamValue {
+        let zero = 0.0f64.max(self.min.unwrap_or(0.0)).min(self.max.unwrap_or(f64::MAX));
+        match self.kind {
+            ParamKind::Toggle => ParamValue::Toggle(false),
+            ParamKind::Choice | ParamKind::Text => {
+                ParamValue::Text(self.choices.first().cloned().unwrap_or_default())
+            }
+            ParamKind::Vector => ParamValue::Vector(DVec3::splat(zero)),
+            _ => ParamValue::Number(zero),
+        }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        matches!(self.kind, ParamKind::Integer | ParamKind::Seed)
+    }
+
+    /// What it takes, to follow "must be".
+    pub fn expects(&self) -> String {
+        let what = match self.kind {
+            ParamKind::Toggle => "true or false",
+            ParamKind::Choice => return format!("one of {}", self.choices.join(", ")),
+            ParamKind::Text => "text",
+            ParamKind::Vector => "three numbers",
+            _ if self.is_whole() => "a whole number",
+            _ => "a number",
+        };
+        match (self.min, self.max) {
+            (Some(min), Some(max)) => format!("{what} from {min} to {max}"),
+            (Some(min), None) => format!("{what} of at least {min}"),
+            (None, Some(max)) => format!("{what} of at most {max}"),
+            (None, None) => what.to_owned(),
+        }
+    }
+
+    /// The value as the op gets it. A vector may be given as the name of an axis.
+    pub fn check(&self, value: &ParamValue) -> Result<ParamValue, String> {
+        if let (ParamKind::Vector, ParamValue::Text(name)) = (self.kind, value)
+            && let Some(axis) = ["x", "y", "z"].iter().position(|axis| name.eq_ignore_ascii_case(axis))
+        {
+            return self.check(&ParamValue::Vector(DVec3::AXES[axis]));
+        }
+        let in_range =
+            |number: f64| (self.min.unwrap_or(f64::MIN)..=self.max.unwrap_or(f64::MAX)).contains(&number);
+        let fits = match (value, self.neutral()) {
+            (ParamValue::Number(number), ParamValue::Number(_)) => {
+                in_range(*number) && (!self.is_whole() || number.fract() == 0.0)
+            }
+            (ParamValue::Vector(vector), ParamValue::Vector(_)) => {
+                vector.to_array().into_iter().all(in_range)
+            }
+            (ParamValue::Text(text), ParamValue::Text(_)) => {
+                self.kind == ParamKind::Text || self.choices.contains(text)
+            }
+            (ParamValue::Toggle(_), ParamValue::Toggle(_)) => true,
+            _ => false,
+        };
+        if !fits {
+            return Err(format!(
+                "'{}' must be {}, not {}",
+                self.name,
+                self.expects(),
+                text::quoted(&value.to_string())
+            ));
+        }
+        Ok(value.clone())
+    }
+
+    /// From the command line.
+    pub fn parse(&self, typed: &str) -> Result<ParamValue, String> {
+        let value = match self.neutral() {
+            ParamValue::Number(_) => typed.trim().parse().ok().map(ParamValue::Number),
+            ParamValue::Toggle(_) => typed.parse().ok().map(ParamValue::Toggle),
+            ParamValue::Text(_) => None,
+            ParamValue::Vector(_) => {
+                text::numbers(typed).map(|numbers: [f64; 3]| ParamValue::Vector(numbers.into()))
+            }
+        };
+        self.check(&value.unwrap_or_else(|| ParamValue::Text(typed.to_owned())))
+    }
+}
+
+/// Checks what was given, and fills in the defaults.
+pub fn complete(declared: &[Param], given: &Params) -> Result<Params, String> {
+    let names = || declared.iter().map(|param| &param.name);
+    if let Some(unknown) = given.keys().find(|&key| !names().any(|name| name == key)) {
+        return Err(format!(
+            "there is no param '{unknown}'{}; it has {}",
+            text::suggestion(unknown, names()),
+            text::list(names())
+        ));
+    }
+    let mut params = Params::new();
+    for param in declared {
+        if let Some(value) = given.get(&param.name).or(param.default.as_ref()) {
+            params.insert(param.name.clone(), param.check(value)?);
+        }
+    }
+    Ok(params)
+}
+
+/// The values that still suit an op whose declaration has changed.
+pub fn still_valid(declared: &[Param], values: &Params) -> Params {
+    let suits = |name: &str, value: &ParamValue| {
+        declared.iter().any(|param| param.name == name && param.check(value).is_ok())
+    };
+    values
+        .iter()
+        .filter(|(name, value)| suits(name, value))
+        .map(|(name, value)| (name.clone(), value.clone()))
+        .collect()
+}

@@ -1,0 +1,74 @@
+//! Which file each op's name stands for. Later folders replace earlier ones.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::declaration::Op;
+use super::{Failure, Vm};
+use crate::text;
+
+#[derive(Default)]
+pub(super) struct Registry {
+    pub ops: BTreeMap<String, Op>,
+    /// Names whose last file did not load, or is one of two in its folder.
+    pub broken: BTreeMap<String, Failure>,
+}
+
+impl Vm {
+    /// Returns the files that a name stood for before, and no longer does.
+    pub(super) fn register_ops(&self, folders: &[(&PathBuf, Vec<PathBuf>)]) -> Vec<PathBuf> {
+        let (library, mut registry) = (self.library.borrow(), Registry::default());
+        for (folder, files) in folders {
+            let mut in_folder = BTreeMap::<String, &PathBuf>::new();
+            for (file, unit) in files.iter().filter_map(|file| Some((file, library.units.get(file)?))) {
+                let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+                if let Some(mut op) = unit.op.clone() {
+                    if let Some(first) = in_folder.insert(name.clone(), file) {
+                        let clash = Failure::error(format!(
+                            "{} is an op of the same name: rename one of them",
+                            first.display()
+                        ));
+                        registry.broken.insert(name, clash.or_at(file, None));
+                        continue;
+                    }
+                    let info = Arc::make_mut(&mut op.info);
+                    let replaced = registry.ops.get(&name).map(|op| &op.info);
+                    let subfolder =
+                        file.parent().filter(|parent| parent != folder).and_then(|parent| parent.file_name());
+                    let group = subfolder.map(|name| name.to_string_lossy().into_owned());
+                    info.group = group
+                        .or(replaced.map(|info| info.group.clone()))
+                        .unwrap_or_else(|| "custom".to_owned());
+                    info.replaces = replaced.map(|info| info.file.clone());
+                    registry.broken.remove(&name);
+                    registry.ops.insert(name.clone(), op);
+                }
+                if let Some(problem) = &unit.problem {
+                    registry.broken.insert(name, problem.clone());
+                }
+            }
+        }
+        let old = self.registry.replace(registry);
+        let new = self.registry.borrow();
+        let moved = old
+            .ops
+            .into_iter()
+            .filter(|(name, op)| new.ops.get(name).is_some_and(|now| now.info.file != op.info.file));
+        moved.map(|(_, op)| op.info.file.clone()).collect()
+    }
+
+    /// Only the editor goes on with an earlier version: a command that did would write a result
+    /// from code other than what is in the files.
+    pub(super) fn op(&self, name: &str) -> Result<Op, Failure> {
+        let registry = self.registry.borrow();
+        match (registry.ops.get(name), registry.broken.get(name)) {
+            (Some(op), broken) if broken.is_none() || self.keep_last_good => Ok(op.clone()),
+            (_, Some(problem)) => Err(problem.clone()),
+            _ => Err(Failure::error(format!(
+                "there is no op '{name}'{}",
+                text::suggestion(name, registry.ops.keys())
+            ))),
+        }
+    }
+}

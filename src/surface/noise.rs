@@ -1,0 +1,59 @@
+//! Seeded, smooth 3D noise. Recordings depend on its exact values, which golden tests pin.
+//!
+//! Each lattice point has a value as well as a gradient. Plain gradient noise is zero at all of
+//! them, and terrain vertices often lie on just such a lattice.
+
+use glam::DVec3;
+
+/// In [-1, 1], with features about one unit across.
+pub fn noise(seed: i64, point: DVec3) -> f64 {
+    let cell = point.floor();
+    let (base, inside) = (cell.as_i64vec3(), point - cell);
+    let fade = inside * inside * inside * (inside * (inside * 6.0 - 15.0) + 10.0);
+    let seed = mix(seed as u64 ^ 0x6a09_e667_f3bc_c908);
+    let corner = |x: i64, y: i64, z: i64| {
+        let key = (base.x.wrapping_add(x) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            ^ (base.y.wrapping_add(y) as u64).wrapping_mul(0xc2b2_ae3d_27d4_eb4f).rotate_left(21)
+            ^ (base.z.wrapping_add(z) as u64).wrapping_mul(0x1656_67b1_9e37_79f9).rotate_left(42);
+        let bits = mix(seed ^ key);
+        let signed = |field: u32| f64::from((bits >> (16 * field)) as i16) / 32768.0;
+        let gradient = DVec3::new(signed(0), signed(1), signed(2));
+        0.5 * signed(3) + gradient.dot(inside - DVec3::new(x as f64, y as f64, z as f64))
+    };
+    let lerp = |a: f64, b: f64, amount: f64| a + (b - a) * amount;
+    let row = |y, z| lerp(corner(0, y, z), corner(1, y, z), fade.x);
+    let sheet = |z| lerp(row(0, z), row(1, z), fade.y);
+    let value = 2.0 * lerp(sheet(0), sheet(1), fade.z);
+    // A smooth squeeze into the range, where a clamp would leave flat tops.
+    value / (1.0 + value * value).sqrt()
+}
+
+/// The finaliser of SplitMix64.
+pub fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_is_centred_and_does_not_vanish_on_its_lattice() {
+        let values: Vec<f64> =
+            (0..4096).map(|i| noise(0, DVec3::new(f64::from(i % 64), f64::from(i / 64), 0.0))).collect();
+        let mean = values.iter().sum::<f64>() / 4096.0;
+        let spread = (values.iter().map(|value| value * value).sum::<f64>() / 4096.0).sqrt();
+        assert!(mean.abs() < 0.03 && spread > 0.4, "mean {mean}, spread {spread}");
+    }
+
+    #[test]
+    fn its_slope_is_continuous_across_cells() {
+        let slope =
+            |x: f64| (noise(3, DVec3::new(x + 1e-6, 0.3, 0.7)) - noise(3, DVec3::new(x, 0.3, 0.7))) / 1e-6;
+        for border in -5..5 {
+            assert!((slope(f64::from(border) - 1e-5) - slope(f64::from(border) + 1e-5)).abs() < 1e-3);
+        }
+    }
+}

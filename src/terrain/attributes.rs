@@ -1,0 +1,122 @@
+//! Named data that ops keep on elements. It is saved, undone, and inherited by copies.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::check::check_name;
+use super::{Element, Level, Refusal, Terrain};
+use crate::column::Column;
+use crate::refuse;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Attribute {
+    Toggle(bool),
+    Number(f64),
+    Vector(DVec3),
+    Text(Arc<str>),
+}
+
+/// Names at one level. Every copy and removal of an element looks at each of them.
+const MAX_NAMES: usize = 1024;
+
+impl Terrain {
+    /// `None` removes the value.
+    pub fn set_attribute(
+        &mut self,
+        element: Element,
+        name: &str,
+        value: Option<Attribute>,
+    ) -> Result<(), Refusal> {
+        let columns = &self.attributes.by_level[element.level as usize];
+        if !columns.contains_key(name) {
+            check_name("attribute", name)?;
+            if columns.len() >= MAX_NAMES {
+                refuse!("one level holds at most {MAX_NAMES} named attributes");
+            }
+        }
+        let finite = match &value {
+            Some(Attribute::Number(number)) => number.is_finite(),
+            Some(Attribute::Vector(vector)) => vector.is_finite(),
+            _ => true,
+        };
+        if !finite {
+            refuse!("attribute '{name}' of {element} cannot hold a number that is not finite");
+        }
+        self.attributes.set(element, name, value);
+        Ok(())
+    }
+}
+
+type Columns = BTreeMap<Arc<str>, Column<Option<Attribute>>>;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Attributes {
+    by_level: Arc<[Columns; 4]>,
+}
+
+impl Attributes {
+    pub fn get(&self, element: Element, name: &str) -> Option<&Attribute> {
+        self.by_level[element.level as usize].get(name)?.get(element.number as usize)?.as_ref()
+    }
+
+    fn set(&mut self, element: Element, name: &str, value: Option<Attribute>) {
+        if self.get(element, name) == value.as_ref() {
+            return;
+        }
+        let columns = &mut Arc::make_mut(&mut self.by_level)[element.level as usize];
+        match columns.get_mut(name) {
+            Some(column) => column.set(element.number as usize, value),
+            None => columns.entry(name.into()).or_default().set(element.number as usize, value),
+        }
+    }
+
+    /// The names that some element of this level has a value for, in order.
+    pub fn names(&self, level: Level) -> impl Iterator<Item = &str> {
+        let columns = self.by_level[level as usize].iter();
+        columns.filter(|(_, column)| column.iter().next().is_some()).map(|(name, _)| &**name)
+    }
+
+    /// The elements that have a value under `name`, by number.
+    pub fn values(&self, level: Level, name: &str) -> impl Iterator<Item = (u32, &Attribute)> {
+        let column = self.by_level[level as usize].get(name);
+        column
+            .into_iter()
+            .flat_map(Column::iter)
+            .filter_map(|(index, value)| Some((index as u32, value.as_ref()?)))
+    }
+
+    /// Gives `heir` all that `source`, an element of the same level, has in `from`.
+    pub fn inherit(&mut self, heir: Element, from: &Self, source: Element) {
+        for (name, column) in &from.by_level[source.level as usize] {
+            self.set(heir, name, column.value(source.number as usize));
+        }
+    }
+
+    pub(super) fn forget(&mut self, element: Element) {
+        let columns = &self.by_level[element.level as usize];
+        if columns.values().any(|column| column.value(element.number as usize).is_some()) {
+            for column in Arc::make_mut(&mut self.by_level)[element.level as usize].values_mut() {
+                column.set(element.number as usize, None);
+            }
+        }
+    }
+
+    /// Drops columns that hold nothing, which would make equal terrains compare unequal.
+    pub fn drop_empty(&mut self) {
+        let is_empty = |column: &Column<Option<Attribute>>| column.iter().next().is_none();
+        if self.by_level.iter().flat_map(BTreeMap::values).any(is_empty) {
+            for columns in Arc::make_mut(&mut self.by_level) {
+                columns.retain(|_, column| !is_empty(column));
+            }
+        }
+    }
+
+    pub(super) fn unshared_bytes(&self, other: &Self) -> usize {
+        let levels = self.by_level.iter().zip(other.by_level.iter());
+        let columns =
+            levels.flat_map(|(ours, theirs)| ours.iter().map(|(name, column)| (column, theirs.get(name))));
+        columns.map(|(ours, theirs)| ours.unshared_bytes(&theirs.cloned().unwrap_or_default())).sum()
+    }
+}

@@ -1,0 +1,130 @@
+//! The tiles and colours of one patch.
+
+use super::Refusal;
+use crate::refuse;
+
+pub type Color = [u8; 3];
+pub const WHITE: Color = [255; 3];
+
+/// One cell of a patch's paint, packed into eight bytes: a large world has tens of millions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tile {
+    layers: [u16; 3],
+    /// From bit 0: three rotations, the quadrant, whether there is one, displace, vegetation.
+    flags: u16,
+}
+
+/// A tile of the bank, turned by quarter turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TileLayer {
+    pub tile: u16,
+    pub rotation: u8,
+}
+
+const NO_LAYER: u16 = u16::MAX;
+const HAS_QUADRANT: u16 = 1 << 8;
+
+impl Tile {
+    pub const EMPTY: Self = Self { layers: [NO_LAYER; 3], flags: 0 };
+    pub const MAX_BANK_TILE: u16 = NO_LAYER - 1;
+
+    pub fn new(layers: [Option<TileLayer>; 3], quadrant: Option<u8>, displace: u8, vegetation: u8) -> Self {
+        let mut flags = quadrant.map_or(0, |quadrant| HAS_QUADRANT | u16::from(quadrant & 3) << 6);
+        flags |= u16::from(displace & 15) << 9 | u16::from(vegetation & 3) << 13;
+        for (index, layer) in layers.iter().enumerate() {
+            flags |= layer.map_or(0, |layer| u16::from(layer.rotation & 3) << (2 * index));
+        }
+        Self { layers: layers.map(|layer| layer.map_or(NO_LAYER, |layer| layer.tile)), flags }
+    }
+
+    /// From flags and three layers, as `.drum` and zone files both store them. Bits that mean
+    /// nothing are cleared, so that equal paint has equal bytes.
+    pub fn from_bytes(bytes: [u8; 8]) -> Self {
+        let [flags, layers @ ..] = bytemuck::cast::<_, [u16; 4]>(bytes).map(u16::from_le);
+        let raw = Self { layers, flags };
+        Self::new(raw.layers(), raw.quadrant(), raw.displace(), raw.vegetation())
+    }
+
+    pub fn to_bytes(self) -> [u8; 8] {
+        bytemuck::cast([self.flags, self.layers[0], self.layers[1], self.layers[2]].map(u16::to_le))
+    }
+
+    /// Bottom first.
+    pub fn layers(self) -> [Option<TileLayer>; 3] {
+        std::array::from_fn(|index| {
+            let (tile, rotation) = (self.layers[index], (self.flags >> (2 * index) & 3) as u8);
+            (tile != NO_LAYER).then_some(TileLayer { tile, rotation })
+        })
+    }
+
+    /// Which quarter of a 256 tile it shows, if it is part of one.
+    pub fn quadrant(self) -> Option<u8> {
+        (self.flags & HAS_QUADRANT != 0).then_some((self.flags >> 6 & 3) as u8)
+    }
+
+    pub fn displace(self) -> u8 {
+        (self.flags >> 9 & 15) as u8
+    }
+
+    /// NeL's vegetation state, which is only carried along.
+    pub fn vegetation(self) -> u8 {
+        (self.flags >> 13 & 3) as u8
+    }
+}
+
+/// Both arrays run row by row, with s varying fastest.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Paint {
+    pub tiles: Box<[Tile]>,
+    /// At the corners of the tiles.
+    pub colors: Box<[Color]>,
+}
+
+impl Paint {
+    pub fn blank(orders: [u8; 2]) -> Self {
+        let (tiles, colors) = Self::counts(orders);
+        Self { tiles: vec![Tile::EMPTY; tiles].into(), colors: vec![WHITE; colors].into() }
+    }
+
+    /// How many tiles and colours a patch with these orders has.
+    pub fn counts(orders: [u8; 2]) -> (usize, usize) {
+        let [s, t] = orders.map(usize::from);
+        (s * t, (s + 1) * (t + 1))
+    }
+
+    pub fn fits(&self, orders: [u8; 2]) -> bool {
+        Self::counts(orders) == (self.tiles.len(), self.colors.len())
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.tiles.iter().all(|&tile| tile == Tile::EMPTY) && self.colors.iter().all(|&color| color == WHITE)
+    }
+
+    /// Four little-endian u16 a tile, then three bytes a colour.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(self.bytes());
+        self.tiles.iter().for_each(|tile| bytes.extend_from_slice(&tile.to_bytes()));
+        bytes.extend_from_slice(self.colors.as_flattened());
+        bytes
+    }
+
+    pub fn from_bytes(bytes: &[u8], orders: [u8; 2]) -> Result<Self, Refusal> {
+        let (tiles, colors) = Self::counts(orders);
+        if bytes.len() != 8 * tiles + 3 * colors {
+            refuse!(
+                "paint for {} x {} tiles takes {} bytes, not {}",
+                orders[0],
+                orders[1],
+                8 * tiles + 3 * colors,
+                bytes.len()
+            );
+        }
+        let (tiles, colors) = bytes.split_at(8 * tiles);
+        let tiles = tiles.as_chunks().0.iter().map(|&tile| Tile::from_bytes(tile));
+        Ok(Self { tiles: tiles.collect(), colors: colors.as_chunks().0.into() })
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.tiles) + size_of_val(&*self.colors)
+    }
+}

@@ -1,0 +1,13 @@
+//! Patches to triangles: grids for the screen, which must be quick to redo, and adaptive
+//! triangles for files, which must be few.
+
+mod adaptive;
+mod bintree;
+mod chunks;
+mod grid;
+mod kernel;
+
+pub use adaptive::{Refinement, triangulate};
+pub use bintree::MAX_LEVEL;
+pub use chunks::{Chunk, Detail, Tessellation};
+pub use grid::{Grid, MAX_SEGMENTS};
