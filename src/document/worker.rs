@@ -66,6 +66,8 @@ pub struct View {
     pub generation: u64,
     pub title: String,
     pub path: Option<PathBuf>,
+    /// Where the last file was opened or saved.
+    pub folder: PathBuf,
     pub unsaved: bool,
     pub ops: Vec<Arc<OpInfo>>,
     /// Files that do not load.
@@ -240,6 +242,7 @@ impl Session {
             Command::Open { inputs, context } => self.open(&inputs, &context),
             Command::Save(path) => {
                 let saved = self.document.save(&path).inspect(|_| self.view.title = file_name(&path));
+                self.view.folder = path.parent().map(Path::to_owned).unwrap_or_default();
                 self.tell_of_files(saved);
             }
             Command::Export(path) => {
@@ -291,6 +294,8 @@ impl Session {
             .filter(|file| opened.files.len() == 1 && Format::of(file) == Ok(Format::Drum));
         let patches = text::count(opened.terrain.patches.len(), "patch");
         self.replace(opened.terrain, &title, own_file.cloned());
+        self.view.folder =
+            inputs.first().and_then(|input| input.parent()).map(Path::to_owned).unwrap_or_default();
         match opened.problems.as_slice() {
             [] => self.say(Tone::Plain, format!("Opened {title}: {patches}.")),
             [first, ..] => self.say(

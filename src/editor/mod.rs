@@ -1,3 +1,22 @@
-pub fn run(_: crate::script::HostOptions, _: crate::document::Command) -> Result<(), String> {
-    Ok(())
-}
+//! The window. It knows no particular op and runs no Lua: it draws the last view that the
+//! document's worker published, and sends it commands.
+//!
+//! `App` is the whole interface and needs no display. `window` and `gpu` put it on a screen.
+
+mod app;
+mod camera;
+mod dialogs;
+mod gpu;
+mod idle;
+mod input;
+mod menus;
+mod params;
+mod picking;
+mod status;
+mod theme;
+mod tools;
+mod viewport;
+mod window;
+
+pub use app::App;
+pub use window::run;

@@ -45,11 +45,18 @@ impl Report {
     }
 }
 
+/// The files that `export` would write.
+pub fn targets(terrain: &Terrain, path: &Path) -> Result<Vec<PathBuf>, FileError> {
+    Job { terrain, path, notes: Vec::new() }
+        .paths(Format::of(path)?)
+        .map_err(|error| FileError::new(path, error))
+}
+
 pub fn export(terrain: &Terrain, path: &Path, options: &ExportOptions) -> Result<Report, FileError> {
     let format = Format::of(path)?;
     let fail = |error: FormatError| FileError::new(path, error);
     let mut job = Job { terrain, path, notes: Vec::new() };
-    let paths = job.paths(format).map_err(fail)?;
+    let paths = targets(terrain, path)?;
     let protected: Vec<PathBuf> =
         options.protected.iter().filter_map(|file| file.canonicalize().ok()).collect();
     if let Some(input) =

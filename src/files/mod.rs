@@ -6,7 +6,7 @@ mod store;
 
 use std::path::{Path, PathBuf};
 
-pub use export::{ExportOptions, Report, ZONE_PLACEHOLDER, export};
+pub use export::{ExportOptions, Report, ZONE_PLACEHOLDER, export, targets};
 pub use open::{Opened, expand, open};
 
 use crate::text;

@@ -62,6 +62,10 @@ impl Chunk {
         self.normals.as_flattened()
     }
 
+    pub fn patch_size(&self) -> f64 {
+        self.patch_size
+    }
+
     fn measure(&mut self, terrain: &Terrain, leaf: &[(PatchId, Bounds)]) {
         self.patches.clear();
         self.patches.extend(leaf.iter().map(|entry| entry.0));

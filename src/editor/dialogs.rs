@@ -1,0 +1,236 @@
+//! The questions that the window asks: which file, and whether to save first.
+
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use egui::{Button, Color32, Context, Id, Key, Modal, RichText, ScrollArea, TextEdit, Ui};
+
+use super::theme;
+use crate::document::{Command, View};
+use crate::files::{self, Format};
+use crate::text;
+
+pub enum Answer<T> {
+    Waiting,
+    Cancelled,
+    Given(T),
+}
+
+/// True to save, false to throw the changes away.
+pub fn ask_about_unsaved(context: &Context, view: &View) -> Answer<bool> {
+    let body = |ui: &mut Ui| drop(ui.label(format!("{} has changes that are not saved.", view.title)));
+    match modal(context, "Save your changes?", body, &["Save", "Don't save"]) {
+        Answer::Given(button) => Answer::Given(button == 0),
+        Answer::Waiting => Answer::Waiting,
+        Answer::Cancelled => Answer::Cancelled,
+    }
+}
+
+/// Gives the index of the button that was chosen. Enter chooses the first.
+pub fn modal(context: &Context, title: &str, body: impl FnOnce(&mut Ui), buttons: &[&str]) -> Answer<usize> {
+    let shown = Modal::new(Id::unique("dialog")).show(context, |ui| {
+        ui.set_width(500.0);
+        ui.label(RichText::new(title).heading().color(Color32::WHITE));
+        ui.add_space(4.0);
+        body(ui);
+        ui.add_space(8.0);
+        let mut answer = Answer::Waiting;
+        ui.horizontal(|ui| {
+            for (index, &label) in buttons.iter().enumerate() {
+                let main = Button::new(RichText::new(label).color(Color32::BLACK)).fill(theme::ACCENT);
+                if ui.add(if index == 0 { main } else { Button::new(label) }).clicked() {
+                    answer = Answer::Given(index);
+                }
+            }
+            if ui.button("Cancel").clicked() {
+                answer = Answer::Cancelled;
+            }
+        });
+        answer
+    });
+    let pressed = |key| context.input_mut(|input| input.consume_key(egui::Modifiers::NONE, key));
+    match shown.inner {
+        Answer::Waiting if pressed(Key::Escape) => Answer::Cancelled,
+        Answer::Waiting if pressed(Key::Enter) => Answer::Given(0),
+        answer => answer,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum FileJob {
+    Open,
+    Save,
+    Export,
+}
+
+/// A folder to click through, and a name in it. A whole path can be typed as the name.
+pub struct FileDialog {
+    job: FileJob,
+    folder: PathBuf,
+    /// Folders among them end in a separator.
+    entries: Vec<String>,
+    name: String,
+    complaint: String,
+    /// What the user has been warned that they would replace.
+    replacing: Option<PathBuf>,
+    selects_name: bool,
+}
+
+impl FileDialog {
+    pub fn new(job: FileJob, view: &View) -> Self {
+        let stem = Path::new(&view.title).file_stem().unwrap_or_default().to_string_lossy();
+        let name = match job {
+            FileJob::Open => String::new(),
+            FileJob::Save => format!("{stem}.drum"),
+            FileJob::Export => format!("{stem}.glb"),
+        };
+        let (folder, entries, complaint) = Default::default();
+        let mut dialog = Self { job, folder, entries, name, complaint, replacing: None, selects_name: true };
+        dialog.enter(&view.folder.join("."));
+        dialog
+    }
+
+    pub fn show(&mut self, context: &Context, view: &View) -> Answer<Command> {
+        let (title, hint) = match self.job {
+            FileJob::Open => (
+                "Open",
+                "A .drum, .bpt or zone file. With no name, all the zones in this folder open as one world.",
+            ),
+            FileJob::Save => ("Save", "A .drum keeps everything. For other formats, use Export."),
+            FileJob::Export => (
+                "Export",
+                "The extension picks the format: .glb, .obj, .bpt or .zone. Put {zone} in the name for a file per zone.",
+            ),
+        };
+        let button = if self.replacing.is_some() { "Replace" } else { title };
+        let body = |ui: &mut Ui| {
+            ui.add(egui::Label::new(self.folder.to_string_lossy()).truncate());
+            self.listing(ui);
+            let label = ui.label(RichText::new(hint).color(theme::FAINT));
+            self.name_field(ui, label.id);
+            ui.label(RichText::new(&self.complaint).color(theme::WARNING));
+        };
+        match modal(context, title, body, &[button]) {
+            Answer::Given(_) => self.accept(view).map_or_else(
+                |complaint| {
+                    self.complaint = complaint;
+                    Answer::Waiting
+                },
+                Answer::Given,
+            ),
+            Answer::Waiting => Answer::Waiting,
+            Answer::Cancelled => Answer::Cancelled,
+        }
+    }
+
+    fn enter(&mut self, folder: &Path) {
+        self.folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+        self.entries = self.read_folder(folder);
+    }
+
+    fn name_field(&mut self, ui: &mut Ui, label: Id) {
+        let id = Id::unique("file name");
+        if std::mem::take(&mut self.selects_name) {
+            let mut state = egui::text_edit::TextEditState::default();
+            let [from, to] = [0, self.name.chars().count()].map(egui::text::CCursor::new);
+            state.cursor.set_char_range(Some(egui::text::CCursorRange::two(from, to)));
+            state.store(ui.ctx(), id);
+        }
+        if ui.memory(|memory| memory.focused().is_none()) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
+        if ui
+            .add(TextEdit::singleline(&mut self.name).id(id).desired_width(f32::INFINITY))
+            .labelled_by(label)
+            .changed()
+        {
+            (self.replacing, self.complaint) = (None, String::new());
+        }
+    }
+
+    fn listing(&mut self, ui: &mut Ui) {
+        let mut chosen = None;
+        let rows = |ui: &mut Ui, rows: std::ops::Range<usize>| {
+            ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
+                for entry in &self.entries[rows] {
+                    if ui.selectable_label(self.name == *entry, entry).clicked() {
+                        chosen = Some(entry.clone());
+                    }
+                }
+            });
+        };
+        egui::Frame::new().fill(ui.visuals().extreme_bg_color).inner_margin(4.0).corner_radius(3.0).show(
+            ui,
+            |ui| {
+                ui.set_height(240.0);
+                ScrollArea::vertical().auto_shrink(false).show_rows(
+                    ui,
+                    ui.spacing().interact_size.y + 3.0,
+                    self.entries.len(),
+                    rows,
+                );
+            },
+        );
+        let Some(entry) = chosen else { return };
+        (self.replacing, self.complaint, self.selects_name) = (None, String::new(), true);
+        if entry.ends_with(MAIN_SEPARATOR) {
+            self.enter(&self.folder.join(entry));
+            self.name.retain(|_| self.job != FileJob::Open);
+        } else {
+            self.name = entry;
+        }
+    }
+
+    fn read_folder(&self, folder: &Path) -> Vec<String> {
+        let suits = |format: Format| match self.job {
+            FileJob::Open => format.can_open(),
+            FileJob::Save => format == Format::Drum,
+            FileJob::Export => format != Format::Drum,
+        };
+        let entry = |entry: std::fs::DirEntry| {
+            let name = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
+            if entry.path().is_dir() {
+                Some((false, format!("{name}{MAIN_SEPARATOR}")))
+            } else {
+                Format::of(&entry.path()).is_ok_and(suits).then_some((true, name))
+            }
+        };
+        let entries = crate::terrain::sorted(
+            std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(entry),
+        );
+        [format!("..{MAIN_SEPARATOR}")].into_iter().chain(entries.into_iter().map(|(_, name)| name)).collect()
+    }
+
+    fn accept(&mut self, view: &View) -> Result<Command, String> {
+        // Explorer's "Copy as path" adds the quotes.
+        let mut path = self.folder.join(self.name.trim().trim_matches('"'));
+        let openable = files::expand(std::slice::from_ref(&path)).is_ok_and(|files| files[0].is_file());
+        if self.job == FileJob::Open && openable {
+            return Ok(Command::Open { inputs: vec![path], context: Vec::new() });
+        }
+        if path.is_dir() {
+            self.enter(&path);
+            self.name.clear();
+            return Err("Choose a file, or type its name.".to_owned());
+        }
+        if self.job == FileJob::Open {
+            return Err("There is no such file.".to_owned());
+        }
+        if self.job == FileJob::Save {
+            match Format::of(&path) {
+                Ok(Format::Drum) => {}
+                Ok(_) => return Err("Save writes only .drum files. Use Export for that format.".to_owned()),
+                Err(_) => drop(path.add_extension("drum")),
+            }
+        }
+        let targets = files::targets(&view.terrain, &path).map_err(|error| error.cause)?;
+        let existing: Vec<_> = targets
+            .iter()
+            .filter(|file| file.exists())
+            .filter_map(|file| file.file_name()?.to_str())
+            .collect();
+        if !existing.is_empty() && self.replacing.replace(path.clone()).as_ref() != Some(&path) {
+            return Err(format!("This would replace {}.", text::list(existing)));
+        }
+        Ok(if self.job == FileJob::Save { Command::Save(path) } else { Command::Export(path) })
+    }
+}

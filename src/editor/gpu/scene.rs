@@ -1,0 +1,349 @@
+//! Draws the ground, its cage and its marks into a picture.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use egui::Color32;
+use glam::DVec3;
+use macroquad::miniquad::{
+    BufferId, BufferLayout, BufferSource, BufferType, BufferUsage, Comparison, PassAction, Pipeline,
+    PipelineParams, PrimitiveType, RenderPass, ShaderError, TextureFormat, TextureId, TextureParams,
+    UniformType, UniformsSource, VertexAttribute, VertexFormat, gl as raw,
+};
+
+use super::marks::{MARK_COUNT, Mark, marks};
+use super::{Buffer, Gl, premultiplied, shader};
+use crate::editor::camera::Camera;
+use crate::editor::theme;
+use crate::editor::viewport::Viewport;
+use crate::surface::LEAF_SIZE;
+use crate::terrain::Terrain;
+use crate::tess::{Chunk, Grid};
+
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+struct Uniforms {
+    to_clip: [f32; 16],
+    /// From the eye, rounded to whole metres, to the chunk's origin. Whole metres add exactly, so
+    /// a point on a seam lands in one place from both of its chunks.
+    origin: [f32; 3],
+    eye_fraction: [f32; 3],
+    /// Premultiplied. All zero means lit ground.
+    color: [f32; 4],
+    /// A shift in clip space, a pull towards the eye, and the size of a point.
+    style: [f32; 4],
+}
+
+const UNIFORMS: [(&str, UniformType); 5] = [
+    ("to_clip", UniformType::Mat4),
+    ("origin", UniformType::Float3),
+    ("eye_fraction", UniformType::Float3),
+    ("color", UniformType::Float4),
+    ("style", UniformType::Float4),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stroke {
+    Fill,
+    Line,
+    BoldLine,
+    /// This many points across.
+    Dot(f32),
+}
+
+/// In the order of drawing.
+fn mark_styles() -> [(Mark, Stroke, Color32); MARK_COUNT] {
+    [
+        (Mark::FrozenGround, Stroke::Fill, theme::SKY.gamma_multiply(0.6)),
+        (Mark::SelectedGround, Stroke::Fill, theme::ACCENT.gamma_multiply(0.3)),
+        (Mark::ZoneBorder, Stroke::Line, Color32::from_rgb(225, 240, 255).gamma_multiply(0.55)),
+        (Mark::OpenEdge, Stroke::Line, Color32::from_rgb(90, 220, 235)),
+        (Mark::SelectedEdge, Stroke::BoldLine, theme::ACCENT),
+        (Mark::FreeVertex, Stroke::Dot(5.0), Color32::from_rgb(18, 22, 30)),
+        (Mark::FixedVertex, Stroke::Dot(4.0), Color32::from_rgb(150, 175, 215)),
+        (Mark::SelectedVertex, Stroke::Dot(7.0), theme::ACCENT),
+    ]
+}
+
+#[derive(Default)]
+struct Uploaded {
+    /// Positions and normals, once they are current.
+    vertices: Option<[BufferId; 2]>,
+    buffers: [Buffer; 2],
+    marks: Buffer,
+    mark_ranges: Option<[Range<usize>; MARK_COUNT]>,
+}
+
+struct Target {
+    size: [u32; 2],
+    pass: RenderPass,
+    picture: TextureId,
+    /// What the pass does not delete with itself.
+    extra: Option<TextureId>,
+}
+
+pub struct Scene {
+    /// For triangles, lines and points.
+    pipelines: [Pipeline; 3],
+    /// The triangles and the cage of a full chunk at each level.
+    patterns: HashMap<Grid, [BufferId; 2]>,
+    chunks: Vec<Uploaded>,
+    target: Option<Target>,
+    /// What the picture shows.
+    shown: Option<(Camera, bool, Terrain)>,
+}
+
+impl Scene {
+    pub fn new(gl: &mut Gl) -> Result<Self, ShaderError> {
+        let shader = shader(
+            gl,
+            [
+                include_str!("../../../assets/shaders/ground.vert"),
+                include_str!("../../../assets/shaders/ground.frag"),
+            ],
+            &UNIFORMS,
+            &[],
+        )?;
+        let attributes = [(0, "position"), (1, "normal")]
+            .map(|(buffer, name)| VertexAttribute::with_buffer(name, VertexFormat::Float3, buffer));
+        let pipelines =
+            [PrimitiveType::Triangles, PrimitiveType::Lines, PrimitiveType::Points].map(|primitive_type| {
+                let params = PipelineParams {
+                    depth_test: Comparison::LessOrEqual,
+                    depth_write: true,
+                    color_blend: premultiplied(),
+                    primitive_type,
+                    ..Default::default()
+                };
+                gl.new_pipeline(
+                    &[BufferLayout::default(), BufferLayout::default()],
+                    &attributes,
+                    shader,
+                    params,
+                )
+            });
+        // SAFETY: the context is current. miniquad has no way to ask for this.
+        unsafe { raw::glEnable(raw::GL_PROGRAM_POINT_SIZE) };
+        Ok(Self { pipelines, patterns: HashMap::new(), chunks: Vec::new(), target: None, shown: None })
+    }
+
+    /// Returns the picture, which is only drawn again if it would differ.
+    pub fn draw(&mut self, gl: &mut Gl, viewport: &mut Viewport, scale: f32) -> TextureId {
+        let size = <[f32; 2]>::from(viewport.camera.rect.size() * scale)
+            .map(|pixels| pixels.round().max(1.0) as u32);
+        let (pass, picture) = self.target(gl, size);
+        let redone = std::mem::take(&mut viewport.redone);
+        let (camera, chunks, index) =
+            (&viewport.camera, viewport.tessellation.chunks(), viewport.tessellation.index());
+        let terrain = index.terrain();
+        let old = self.shown.replace((*camera, viewport.shows_cage, terrain.clone()));
+        let same_marks = old
+            .as_ref()
+            .is_some_and(|(_, _, old)| old.workspace == terrain.workspace && old.zones == terrain.zones);
+        if same_marks
+            && redone.is_empty()
+            && old.is_some_and(|old| (old.0, old.1) == (*camera, viewport.shows_cage))
+        {
+            return picture;
+        }
+        self.chunks.resize_with(chunks.len(), Uploaded::default);
+        for &number in &redone {
+            (self.chunks[number].vertices, self.chunks[number].mark_ranges) = (None, None);
+            if chunks[number].patches.is_empty() {
+                let Uploaded { buffers, marks, .. } = &mut self.chunks[number];
+                buffers.iter_mut().chain([marks]).for_each(|buffer| buffer.free(gl));
+            }
+        }
+        if !same_marks {
+            self.chunks.iter_mut().for_each(|uploaded| uploaded.mark_ranges = None);
+        }
+
+        // Nearest first, so that hidden ground is not shaded.
+        let is_in_view = camera.frustum(camera.rect);
+        let mut visible: Vec<usize> = (0..chunks.len())
+            .filter(|&number| !chunks[number].patches.is_empty() && is_in_view(chunks[number].bounds))
+            .collect();
+        visible.sort_by_cached_key(|&number| chunks[number].bounds.distance(camera.eye).to_bits());
+        visible.iter().for_each(|&number| self.upload(gl, number, &chunks[number], terrain));
+
+        let [red, green, blue, _] = theme::SKY.to_normalized_gamma_f32();
+        gl.begin_pass(Some(pass), PassAction::clear_color(red, green, blue, 1.0));
+        let uniforms = Uniforms {
+            to_clip: camera.clip_matrix(index.bounds()).as_mat4().to_cols_array(),
+            eye_fraction: (camera.eye - camera.eye.round()).as_vec3().into(),
+            ..Uniforms::default()
+        };
+        let mut painter = Painter {
+            gl,
+            pipelines: self.pipelines,
+            uniforms,
+            eye: camera.eye.round(),
+            size,
+            scale,
+            stroke: Stroke::Fill,
+        };
+        self.paint(&mut painter, viewport, &visible);
+        gl.end_render_pass();
+        picture
+    }
+
+    fn paint(&self, painter: &mut Painter, viewport: &Viewport, visible: &[usize]) {
+        let camera = &viewport.camera;
+        let chunks = || {
+            visible.iter().filter_map(|&number| {
+                let (chunk, uploaded) = (&viewport.tessellation.chunks()[number], &self.chunks[number]);
+                let patch_points =
+                    chunk.patch_size() / (chunk.bounds.center().distance(camera.eye) * camera.point_angle());
+                // Lines and dots fade out before they would crowd the ground out of sight.
+                Some((
+                    chunk,
+                    uploaded,
+                    uploaded.vertices?,
+                    ((patch_points - 8.0) / 24.0).clamp(0.0, 1.0) as f32,
+                ))
+            })
+        };
+        painter.begin(Stroke::Fill);
+        for (chunk, _, vertices, _) in chunks() {
+            let count = chunk.patches.len() * chunk.grid.segments.pow(2) * 6;
+            painter.draw(
+                chunk.origin,
+                vertices,
+                self.patterns[&chunk.grid][0],
+                0..count,
+                Color32::TRANSPARENT,
+            );
+        }
+        for (mark, stroke, color) in mark_styles() {
+            if mark == Mark::ZoneBorder && viewport.shows_cage {
+                painter.begin(Stroke::Line);
+                for (chunk, _, vertices, clarity) in chunks().filter(|chunk| chunk.3 > 0.05) {
+                    let count = chunk.patches.len() * chunk.grid.segments * 8;
+                    painter.draw(
+                        chunk.origin,
+                        vertices,
+                        self.patterns[&chunk.grid][1],
+                        0..count,
+                        Color32::BLACK.gamma_multiply(0.17 * clarity),
+                    );
+                }
+            }
+            let is_cage =
+                matches!(mark, Mark::ZoneBorder | Mark::OpenEdge | Mark::FreeVertex | Mark::FixedVertex);
+            painter.begin(stroke);
+            for (chunk, uploaded, vertices, clarity) in chunks().filter(|_| viewport.shows_cage || !is_cage) {
+                let (Some(indices), Some(ranges)) = (uploaded.marks.0, &uploaded.mark_ranges) else {
+                    continue;
+                };
+                if clarity > 0.4 || !is_cage || stroke == Stroke::Line {
+                    painter.draw(chunk.origin, vertices, indices, ranges[mark as usize].clone(), color);
+                }
+            }
+        }
+    }
+
+    fn upload(&mut self, gl: &mut Gl, number: usize, chunk: &Chunk, terrain: &Terrain) {
+        let (uploaded, grid) = (&mut self.chunks[number], chunk.grid);
+        uploaded.vertices.get_or_insert_with(|| {
+            let [positions, normals] = &mut uploaded.buffers;
+            [
+                positions.fill(gl, BufferType::VertexBuffer, chunk.positions()),
+                normals.fill(gl, BufferType::VertexBuffer, chunk.normals()),
+            ]
+        });
+        uploaded.mark_ranges.get_or_insert_with(|| {
+            let (indices, ranges) = marks(terrain, chunk);
+            if !indices.is_empty() {
+                uploaded.marks.fill(gl, BufferType::IndexBuffer, &indices);
+            }
+            ranges
+        });
+        self.patterns.entry(grid).or_insert_with(|| {
+            let triangles: Vec<u32> =
+                (0..LEAF_SIZE).flat_map(|slot| grid.triangles(slot)).flatten().collect();
+            let cage =
+                (0..LEAF_SIZE * 4).flat_map(|side| grid.side_lines(side / 4, side % 4)).flatten().collect();
+            [triangles, cage].map(|indices| {
+                gl.new_buffer(BufferType::IndexBuffer, BufferUsage::Immutable, BufferSource::slice(&indices))
+            })
+        });
+    }
+
+    fn target(&mut self, gl: &mut Gl, size: [u32; 2]) -> (RenderPass, TextureId) {
+        if let Some(old) = self.target.take_if(|target| target.size != size) {
+            gl.delete_render_pass(old.pass);
+            old.extra.into_iter().for_each(|texture| gl.delete_texture(texture));
+            self.shown = None;
+        }
+        let target = self.target.get_or_insert_with(|| {
+            let samples = if gl.info().features.resolve_attachments { 4 } else { 1 };
+            let mut texture = |format, sample_count| {
+                gl.new_render_texture(TextureParams {
+                    width: size[0],
+                    height: size[1],
+                    format,
+                    sample_count,
+                    ..Default::default()
+                })
+            };
+            // The usual 16 bits of depth make jagged lines where ground meets ground.
+            let (color, depth) =
+                (texture(TextureFormat::RGBA8, samples), texture(TextureFormat::Depth32, samples));
+            let extra = (samples > 1).then(|| texture(TextureFormat::RGBA8, 1));
+            let pass =
+                gl.new_render_pass_mrt(&[color], extra.as_ref().map(std::slice::from_ref), Some(depth));
+            Target { size, pass, picture: extra.unwrap_or(color), extra }
+        });
+        (target.pass, target.picture)
+    }
+}
+
+struct Painter<'a> {
+    gl: &'a mut Gl,
+    pipelines: [Pipeline; 3],
+    uniforms: Uniforms,
+    eye: DVec3,
+    size: [u32; 2],
+    scale: f32,
+    stroke: Stroke,
+}
+
+impl Painter<'_> {
+    fn begin(&mut self, stroke: Stroke) {
+        let (pipeline, pull, point_size) = match stroke {
+            Stroke::Fill => (0, 0.0, 0.0),
+            Stroke::Line => (1, 0.003, 0.0),
+            Stroke::BoldLine => (1, 0.006, 0.0),
+            Stroke::Dot(points) => (2, 0.012, points * self.scale),
+        };
+        self.gl.apply_pipeline(&self.pipelines[pipeline]);
+        (self.uniforms.style, self.stroke) = ([0.0, 0.0, pull, point_size], stroke);
+    }
+
+    fn draw(
+        &mut self,
+        origin: DVec3,
+        vertices: [BufferId; 2],
+        indices: BufferId,
+        range: Range<usize>,
+        color: Color32,
+    ) {
+        if range.is_empty() {
+            return;
+        }
+        self.gl.apply_bindings_from_slice(&vertices, indices, &[]);
+        (self.uniforms.origin, self.uniforms.color) =
+            ((origin - self.eye).as_vec3().into(), color.to_normalized_gamma_f32());
+        // Core OpenGL has no wide lines, so a bold one is drawn four times, a pixel apart.
+        let shifts: &[[f32; 2]] = if self.stroke == Stroke::BoldLine {
+            &[[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]]
+        } else {
+            &[[0.0; 2]]
+        };
+        for shift in shifts {
+            (0..2).for_each(|axis| self.uniforms.style[axis] = shift[axis] / self.size[axis] as f32);
+            self.gl.apply_uniforms(UniformsSource::table(&self.uniforms));
+            self.gl.draw(range.start as i32, range.len() as i32, 1);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Turns the window system's events into egui's.
+
+use std::collections::VecDeque;
+
+use egui::{CursorIcon, Event, Key, Modifiers, PointerButton, Pos2, Vec2};
+use macroquad::miniquad::{self, KeyCode, KeyMods, MouseButton, window};
+
+#[derive(Default)]
+pub struct Input {
+    events: VecDeque<Event>,
+    modifiers: Modifiers,
+    /// Physical pixels to one of egui's points.
+    pub scale: f32,
+}
+
+impl Input {
+    pub fn is_empty(&self) -> bool {
+        self.events.is_empty()
+    }
+
+    /// The events for one frame. An immediate-mode interface sees only the state at a frame's end,
+    /// so quick clicks and keys that piled up behind a slow frame each get a frame of their own.
+    pub fn take(&mut self) -> Vec<Event> {
+        let is_turning_point = |event: &Event| match event {
+            Event::Key { key, pressed, modifiers, .. } => {
+                *pressed && (key.name().len() > 1 || modifiers.command)
+            }
+            other => matches!(other, Event::PointerButton { .. }),
+        };
+        let count =
+            self.events.iter().position(is_turning_point).map_or(self.events.len(), |first| first.max(1));
+        self.events.drain(..count).collect()
+    }
+
+    fn position(&self, x: f32, y: f32) -> Pos2 {
+        Pos2::new(x, y) / self.scale
+    }
+
+    pub fn pointer_moved(&mut self, x: f32, y: f32) {
+        self.events.push_back(Event::PointerMoved(self.position(x, y)));
+    }
+
+    pub fn button(&mut self, button: MouseButton, x: f32, y: f32, pressed: bool) {
+        let button = match button {
+            MouseButton::Left => PointerButton::Primary,
+            MouseButton::Right => PointerButton::Secondary,
+            MouseButton::Middle => PointerButton::Middle,
+            MouseButton::Unknown => return,
+        };
+        self.events.push_back(Event::PointerButton {
+            pos: self.position(x, y),
+            button,
+            pressed,
+            modifiers: self.modifiers,
+        });
+    }
+
+    pub fn wheel(&mut self, x: f32, y: f32) {
+        let notch = if cfg!(windows) {
+            120.0
+        } else if cfg!(target_os = "macos") {
+            10.0
+        } else {
+            1.0
+        };
+        self.events.push_back(Event::MouseWheel {
+            unit: egui::MouseWheelUnit::Line,
+            delta: Vec2::new(x, y) / notch,
+            phase: egui::TouchPhase::Move,
+            source: egui::MouseWheelSource::Unknown,
+            modifiers: self.modifiers,
+        });
+    }
+
+    pub fn character(&mut self, character: char, mods: KeyMods) {
+        // AltGr arrives as Ctrl with Alt.
+        if !character.is_control() && (mods.alt || !mods.ctrl) && !mods.logo {
+            self.events.push_back(Event::Text(character.into()));
+        }
+    }
+
+    pub fn key(&mut self, code: KeyCode, mut mods: KeyMods, pressed: bool, repeat: bool) {
+        // X11 gives the modifiers from before the event.
+        match code {
+            KeyCode::LeftShift | KeyCode::RightShift => mods.shift = pressed,
+            KeyCode::LeftControl | KeyCode::RightControl => mods.ctrl = pressed,
+            KeyCode::LeftAlt | KeyCode::RightAlt => mods.alt = pressed,
+            KeyCode::LeftSuper | KeyCode::RightSuper => mods.logo = pressed,
+            _ => {}
+        }
+        let mac_cmd = cfg!(target_os = "macos") && mods.logo;
+        let command = if cfg!(target_os = "macos") { mods.logo } else { mods.ctrl };
+        self.set_modifiers(Modifiers { alt: mods.alt, ctrl: mods.ctrl, shift: mods.shift, mac_cmd, command });
+        let name = format!("{code:?}");
+        let Some(key) = Key::from_name(name.trim_start_matches("Key").trim_start_matches("Kp")) else {
+            return;
+        };
+        self.events.extend(match key {
+            _ if !pressed || !command => None,
+            Key::C => Some(Event::Copy),
+            Key::X => Some(Event::Cut),
+            Key::V => window::clipboard_get().map(Event::Paste),
+            _ => None,
+        });
+        self.events.push_back(Event::Key {
+            key,
+            physical_key: None,
+            pressed,
+            repeat,
+            modifiers: self.modifiers,
+        });
+    }
+
+    /// The release of a key that was held, such as the Alt of Alt+Tab, goes to another window.
+    pub fn focus_lost(&mut self) {
+        self.set_modifiers(Modifiers::NONE);
+    }
+
+    fn set_modifiers(&mut self, modifiers: Modifiers) {
+        if std::mem::replace(&mut self.modifiers, modifiers) != modifiers {
+            self.events.push_back(Event::ModifiersChanged(modifiers));
+        }
+    }
+}
+
+pub fn cursor(icon: CursorIcon) -> miniquad::CursorIcon {
+    use CursorIcon::{PointingHand, ResizeColumn, ResizeEast, ResizeHorizontal, ResizeWest, Text};
+    match icon {
+        Text => miniquad::CursorIcon::Text,
+        PointingHand => miniquad::CursorIcon::Pointer,
+        ResizeHorizontal | ResizeColumn | ResizeEast | ResizeWest => miniquad::CursorIcon::EWResize,
+        _ => miniquad::CursorIcon::Default,
+    }
+}

@@ -1,0 +1,91 @@
+//! A widget for each param, made from its declaration.
+
+use egui::{ComboBox, DragValue, Grid, Response, TextEdit, Ui};
+
+use crate::script::{Param, ParamKind, ParamValue, Params};
+use crate::text;
+
+/// `values` holds only what the user has set, so an op's new defaults show when it reloads.
+/// Returns whether any changed.
+pub fn show(ui: &mut Ui, params: &[Param], values: &mut Params) -> bool {
+    let before = values.clone();
+    let value_of = |name: &str| {
+        before.get(name).or_else(|| params.iter().find(|param| param.name == name)?.default.as_ref())
+    };
+    Grid::new("params").num_columns(2).spacing([10.0, 6.0]).min_col_width(64.0).show(ui, |ui| {
+        for param in params
+            .iter()
+            .filter(|param| param.when.iter().all(|(name, wanted)| value_of(name) == Some(wanted)))
+        {
+            let (mut value, title) = (value_of(&param.name).cloned(), text::title(&param.name));
+            let label = if param.default.is_some() {
+                ui.label(title)
+            } else {
+                let mut given = value.is_some();
+                let checkbox = ui.checkbox(&mut given, title);
+                value = given.then(|| value.unwrap_or_else(|| param.neutral()));
+                checkbox
+            };
+            let label = if param.doc.is_empty() { label } else { label.on_hover_text(&param.doc) };
+            match &mut value {
+                Some(value) => ui.horizontal(|ui| widget(ui, param, value, &label)).inner,
+                None => drop(ui.weak("automatic")),
+            }
+            ui.end_row();
+            match value {
+                value if value.as_ref() == value_of(&param.name) => {}
+                Some(value) => drop(values.insert(param.name.clone(), value)),
+                None => drop(values.remove(&param.name)),
+            }
+        }
+    });
+    *values != before
+}
+
+fn widget(ui: &mut Ui, param: &Param, value: &mut ParamValue, label: &Response) {
+    let response = match value {
+        ParamValue::Number(number) => ui.add(drag_value(param, number)),
+        ParamValue::Toggle(toggle) => ui.checkbox(toggle, ""),
+        ParamValue::Vector(vector) => {
+            ui.spacing_mut().item_spacing.x = 3.0;
+            for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+                let response = ui.add(drag_value(param, &mut vector[axis])).on_hover_text(name);
+                let (kind, name) = (egui::Role::SpinButton, format!("{} {name}", text::title(&param.name)));
+                response.widget_info(|| egui::WidgetInfo::labeled(kind, true, &name));
+            }
+            return;
+        }
+        ParamValue::Text(chosen) if param.kind == ParamKind::Choice => {
+            let shown = text::title(chosen);
+            let choices = |ui: &mut Ui| {
+                for choice in &param.choices {
+                    ui.selectable_value(chosen, choice.clone(), text::title(choice));
+                }
+            };
+            ComboBox::from_id_salt(&param.name).selected_text(shown).show_ui(ui, choices).response
+        }
+        ParamValue::Text(typed) => ui.add(TextEdit::singleline(typed).desired_width(140.0)),
+    };
+    response.labelled_by(label.id);
+}
+
+fn drag_value<'a>(param: &Param, number: &'a mut f64) -> DragValue<'a> {
+    let (suffix, speed) = match param.kind {
+        ParamKind::Length => (" m", (number.abs() * 0.01).max(0.05)),
+        ParamKind::Angle => ("°", 0.5),
+        ParamKind::Integer | ParamKind::Seed => ("", 0.1),
+        _ => ("", (number.abs() * 0.01).max(0.02)),
+    };
+    let (whole, range) =
+        (param.is_whole(), param.min.unwrap_or(f64::NEG_INFINITY)..=param.max.unwrap_or(f64::INFINITY));
+    let access = move |new: Option<f64>| {
+        if let Some(new) = new.filter(|new| new.is_finite()) {
+            *number = if whole { new.round() } else { new };
+        }
+        *number
+    };
+    // A half-typed number is not a value to redo the op with.
+    let widget =
+        DragValue::from_get_set(access).range(range).speed(speed).suffix(suffix).update_while_editing(false);
+    widget.custom_formatter(|number, _| ((number * 1e6).round() / 1e6).to_string())
+}

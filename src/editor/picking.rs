@@ -1,0 +1,118 @@
+//! From places on the screen to elements of the terrain.
+
+use egui::{Pos2, Rect, Vec2};
+use glam::DVec3;
+
+use super::camera::Camera;
+use crate::bezier;
+use crate::surface::{Hit, Index, Ray};
+use crate::terrain::{EdgeId, Id, Level, PatchId, Reach, VertexId, sorted};
+
+/// How near, in points, a click must come to a vertex or an edge.
+const REACH: f32 = 14.0;
+
+#[derive(Clone, Copy)]
+pub struct Picker<'a> {
+    pub camera: &'a Camera,
+    pub index: &'a Index,
+}
+
+impl Picker<'_> {
+    pub fn ground(self, at: Pos2) -> Option<Hit> {
+        self.index.pick(self.camera.ray(at), |_| true)
+    }
+
+    /// What the camera turns about, or moves towards.
+    pub fn anchor(self, at: Pos2) -> DVec3 {
+        self.ground(at).map_or_else(|| self.camera.point_in_the_air(at), |hit| hit.position)
+    }
+
+    /// The element under the pointer. Vertices and edges must be in sight.
+    pub fn click(self, level: Level, at: Pos2) -> Option<u32> {
+        let (terrain, shape) = (self.index.terrain(), self.index.terrain().shape());
+        let near = || {
+            self.patches_near(Rect::from_center_size(at, Vec2::splat(2.0 * REACH)))
+                .into_iter()
+                .map(|patch| &terrain.patches[patch])
+        };
+        let hit = || self.ground(at).map(|hit| hit.patch).filter(|&patch| self.is_pickable(patch));
+        match level {
+            Level::Patch => hit().map(Id::number),
+            Level::Zone => hit().map(|patch| terrain.patches[patch].zone().number()),
+            Level::Vertex => {
+                let vertices = sorted(near().flat_map(|patch| patch.vertices()));
+                self.nearest_in_sight(
+                    at,
+                    vertices.into_iter().map(|vertex| (vertex.number(), shape.vertex(vertex))),
+                )
+            }
+            Level::Edge => {
+                let edges = sorted(near().flat_map(|patch| patch.edges()));
+                self.nearest_in_sight(
+                    at,
+                    edges.into_iter().map(|edge| (edge.number(), self.nearest_on(edge, at))),
+                )
+            }
+        }
+    }
+
+    /// All in a part of the screen, also what other ground hides. A patch counts by its centre.
+    pub fn in_box(self, level: Level, rect: Rect) -> Vec<u32> {
+        let (terrain, mut patches) = (self.index.terrain(), self.patches_near(rect));
+        let inside = |point: DVec3| self.camera.project(point).is_some_and(|point| rect.contains(point));
+        if matches!(level, Level::Patch | Level::Zone) {
+            patches.retain(|&patch| inside(terrain.shape().net(patch).point(0.5, 0.5)));
+            let patches: Vec<u32> = patches.into_iter().map(Id::number).collect();
+            return terrain.convert(Level::Patch, &patches, level, Reach::Touching);
+        }
+        let vertices: Vec<VertexId> =
+            sorted(patches.into_iter().flat_map(|patch| terrain.patches[patch].vertices()));
+        let vertices: Vec<u32> = vertices
+            .into_iter()
+            .filter(|&vertex| inside(terrain.shape().vertex(vertex)))
+            .map(Id::number)
+            .collect();
+        terrain.convert(Level::Vertex, &vertices, level, Reach::Enclosed)
+    }
+
+    fn is_pickable(self, patch: PatchId) -> bool {
+        self.index.terrain().patch_lock(patch).is_none()
+    }
+
+    fn patches_near(self, rect: Rect) -> Vec<PatchId> {
+        let mut patches = self.index.patches_where(self.camera.frustum(rect.expand(0.5)));
+        patches.retain(|&patch| self.is_pickable(patch));
+        patches
+    }
+
+    fn distance(self, point: DVec3, at: Pos2) -> f32 {
+        self.camera.project(point).map_or(f32::INFINITY, |point| point.distance(at))
+    }
+
+    /// The point of an edge that looks nearest to the pointer.
+    fn nearest_on(self, edge: EdgeId, at: Pos2) -> DVec3 {
+        let curve = self.index.terrain().shape().curve(edge);
+        let narrow = |middle: f64, reach: f64| {
+            let tries = (-8..=8).map(|step| (middle + reach * f64::from(step) / 8.0).clamp(0.0, 1.0));
+            let scored = tries.map(|u| (self.distance(bezier::point(curve, u), at), u));
+            scored.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(middle, |best| best.1)
+        };
+        bezier::point(curve, [0.5, 0.0625, 0.008].into_iter().fold(0.5, narrow))
+    }
+
+    fn nearest_in_sight<T: Copy>(self, at: Pos2, points: impl Iterator<Item = (T, DVec3)>) -> Option<T> {
+        let mut near: Vec<(f32, T, DVec3)> = points
+            .map(|(item, point)| (self.distance(point, at), item, point))
+            .filter(|entry| entry.0 <= REACH)
+            .collect();
+        near.sort_by(|a, b| a.0.total_cmp(&b.0));
+        near.into_iter().find(|entry| self.is_in_sight(entry.2)).map(|entry| entry.1)
+    }
+
+    fn is_in_sight(self, point: DVec3) -> bool {
+        let (direction, distance) = (point - self.camera.eye).normalize_and_length();
+        self.index
+            .pick(Ray { origin: self.camera.eye, direction }, |_| true)
+            .is_none_or(|hit| hit.distance > 0.99 * distance)
+    }
+}

@@ -1,0 +1,67 @@
+//! The foot of the window: what happened, what is running, and which files do not load.
+
+use egui::{Align, Label, Layout, ProgressBar, RichText, ScrollArea, Ui};
+
+use super::theme;
+use crate::document::{Tone, View};
+use crate::script::Progress;
+use crate::text;
+
+/// Returns whether the user asked to stop the job.
+pub fn line(ui: &mut Ui, view: &View, job: Option<Progress>) -> bool {
+    let mut stop = false;
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let level = view.terrain.workspace.level;
+            let selected = text::count(view.terrain.workspace.selected(level).len(), level.name());
+            ui.label(RichText::new(format!("{selected} selected")).color(theme::FAINT));
+            ui.separator();
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| match job {
+                Some(Progress { fraction, text }) => {
+                    ui.spinner();
+                    if let Some(fraction) = fraction {
+                        ui.add(
+                            ProgressBar::new(fraction)
+                                .desired_width(180.0)
+                                .desired_height(14.0)
+                                .show_percentage(),
+                        );
+                    }
+                    ui.label(if text.is_empty() { "Working…" } else { &text });
+                    stop = ui.button("Stop (Esc)").clicked();
+                }
+                None => {
+                    let color = match view.message.tone {
+                        Tone::Plain => ui.visuals().text_color(),
+                        Tone::Warning => theme::WARNING,
+                        Tone::Error => theme::ERROR,
+                    };
+                    let first_line = view.message.text.lines().next().unwrap_or_default();
+                    ui.add(
+                        Label::new(RichText::new(first_line).color(color))
+                            .truncate()
+                            .show_tooltip_when_elided(false),
+                    )
+                    .on_hover_text(&view.message.text);
+                }
+            });
+        });
+    });
+    stop
+}
+
+pub fn problems(ui: &mut Ui, view: &View) {
+    let heading = format!(
+        "{} not loaded. The last good version stays in use.",
+        text::count(view.problems.len(), "file")
+    );
+    ui.label(RichText::new(heading).color(theme::FAINT));
+    ScrollArea::vertical().max_height(110.0).show(ui, |ui| {
+        for problem in &view.problems {
+            ui.add(
+                Label::new(RichText::new(problem.to_string()).monospace().color(theme::ERROR))
+                    .selectable(true),
+            );
+        }
+    });
+}
