@@ -1,6 +1,7 @@
 //! Moves controls in bulk: the one way that existing geometry changes.
 
 use glam::DVec3;
+use rayon::prelude::*;
 
 use crate::refuse;
 use crate::terrain::{Control, Field, Refusal, Terrain};
@@ -30,42 +31,76 @@ const LEAST_WEIGHT: f64 = 0.01;
 /// Rounding left over from subtracting an anchor's move. Storing it would only dirty layers.
 const DUST: f64 = 1e-12;
 
+/// Below this many controls, waking other threads costs more than it saves.
+pub const BATCH: usize = 4096;
+
+/// When a control's delta can be worked out: what it rides on must be settled first.
+#[derive(Clone, Copy, PartialEq)]
+enum Turn {
+    Never,
+    First,
+    Handles,
+    /// Handles at bound vertices, which move with the handles of their hosts.
+    Carried,
+    Interiors,
+}
+
 /// Controls that are not listed keep their offsets and twists, and so follow their vertices.
 pub fn write_delta(
     terrain: &mut Terrain,
-    moves: impl Iterator<Item = (Control, DVec3)>,
+    controls: &[Control],
+    mut deltas: Vec<DVec3>,
     meaning: Deltas,
 ) -> Result<Written, Refusal> {
     let weight = writing_weight(terrain)?;
+    if let Some((control, delta)) = controls.iter().zip(&deltas).find(|(_, delta)| !delta.is_finite()) {
+        refuse!(at control, "{control} cannot move by {delta}: a number is not finite");
+    }
     let may_have_locks = terrain.may_have_locks();
-    let mut written = Written::default();
+    let turn_of = |&control: &Control| match (meaning, control) {
+        _ if terrain.is_derived(control) || may_have_locks && terrain.lock(control).is_some() => Turn::Never,
+        (Deltas::Offsets, _) | (_, Control::Vertex(_)) => Turn::First,
+        (_, Control::Interior(..)) => Turn::Interiors,
+        _ if terrain.vertices[terrain.owner(control)].bound().is_some() => Turn::Carried,
+        _ => Turn::Handles,
+    };
+    let turns: Vec<Turn> = controls.par_iter().with_min_len(BATCH).map(turn_of).collect();
+    let indices =
+        |turn: Turn| turns.iter().enumerate().filter(move |(_, own)| **own == turn).map(|(index, _)| index);
+    let written = Written {
+        moved: turns
+            .iter()
+            .zip(&deltas)
+            .filter(|&(&turn, &delta)| turn != Turn::Never && delta != DVec3::ZERO)
+            .count(),
+        skipped: indices(Turn::Never).count(),
+    };
+
+    let beyond_anchor = |change: &Field, control: Control, delta: DVec3| {
+        let rest = delta - terrain.shape_of(change).anchor(control);
+        if rest.abs().cmplt(DVec3::splat(DUST)).all() { DVec3::ZERO } else { rest }
+    };
     let mut change = Field::default();
-    let (mut handles, mut interiors) = (Vec::new(), Vec::new());
-    for (control, delta) in moves {
-        if !delta.is_finite() {
-            refuse!(at control, "{control} cannot move by {delta}: a number is not finite");
-        }
-        if terrain.is_derived(control) || may_have_locks && terrain.lock(control).is_some() {
-            written.skipped += 1;
+    for turn in [Turn::First, Turn::Handles, Turn::Carried, Turn::Interiors]
+        .into_iter()
+        .filter(|turn| turns.contains(turn))
+    {
+        if turn == Turn::Carried {
+            let mut carried: Vec<usize> = indices(turn).collect();
+            carried.sort_by_cached_key(|&index| terrain.hosts_above([terrain.owner(controls[index])]).len());
+            carried.into_iter().for_each(|index| {
+                change.set(controls[index], beyond_anchor(&change, controls[index], deltas[index]))
+            });
             continue;
         }
-        written.moved += usize::from(delta != DVec3::ZERO);
-        match (meaning, control) {
-            (Deltas::Positions, Control::Handle(..)) => handles.push((control, delta)),
-            (Deltas::Positions, Control::Interior(..)) => interiors.push((control, delta)),
-            _ => change.set(control, delta),
+        if turn != Turn::First {
+            let due = (&mut deltas, controls, &turns)
+                .into_par_iter()
+                .with_min_len(BATCH)
+                .filter(|(_, _, own)| **own == turn);
+            due.for_each(|(delta, &control, _)| *delta = beyond_anchor(&change, control, *delta));
         }
-    }
-
-    // What a control rides on must be settled before it: vertices, then the handles of hosts
-    // before those of the vertices that they carry, then interiors.
-    let on_bound_vertex =
-        |&mut (handle, _): &mut (Control, DVec3)| terrain.vertices[terrain.owner(handle)].bound().is_some();
-    let mut carried: Vec<_> = handles.extract_if(.., on_bound_vertex).collect();
-    carried.sort_by_cached_key(|&(handle, _)| terrain.hosts_above([terrain.owner(handle)]).len());
-    for (control, delta) in handles.into_iter().chain(carried).chain(interiors) {
-        let rest = delta - terrain.shape_of(&change).anchor(control);
-        change.set(control, if rest.abs().max_element() < DUST { DVec3::ZERO } else { rest });
+        indices(turn).for_each(|index| change.set(controls[index], deltas[index]));
     }
 
     match terrain.active_layer {

@@ -12,7 +12,7 @@ mod settle;
 
 pub use assemble::{Assembly, Side};
 pub use build::{Sum, add_edge, add_vertex, fitting_type, place, set_manual};
-pub use delta::{Deltas, Written, write_delta};
+pub use delta::{BATCH, Deltas, Written, write_delta};
 pub use layers::{add_layer, find_layer, merge_layer, remove_layer};
 pub use separate::{Copies, separate};
 pub use settle::settle;

@@ -37,7 +37,8 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
 pub(super) fn native(lua: &Lua) -> mlua::Result<Table> {
     let check_param =
         lua.create_function(|_, table: Table| super::declaration::read_param(&table).map(drop))?;
-    let native = record!(lua, { "check_param" = check_param })?;
+    let native =
+        record!(lua, { "check_param" = check_param, "new_terrain" = lua.create_function(new_terrain)? })?;
     native.set_readonly(true);
     Ok(native)
 }
@@ -110,8 +111,11 @@ fn random(lua: &Lua, (first, second): (Option<f64>, Option<f64>)) -> mlua::Resul
 }
 
 pub(super) fn files(lua: &Lua) -> mlua::Result<Table> {
-    let new = lua.create_function(|_, ()| Ok(Ground::new(Terrain::default())))?;
-    record!(lua, { "new" = new, "open" = lua.create_function(open)?, "save" = lua.create_function(save)? })
+    record!(lua, { "new" = lua.create_function(new_terrain)?, "open" = lua.create_function(open)?, "save" = lua.create_function(save)? })
+}
+
+fn new_terrain(_: &Lua, (): ()) -> mlua::Result<Ground> {
+    Ok(Ground::new(Terrain::default()))
 }
 
 fn file_error(error: FileError) -> mlua::Error {

@@ -20,7 +20,7 @@ pub struct Field {
 }
 
 impl Field {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, control: Control) -> DVec3 {
         let stored = match control {
             Control::Vertex(vertex) => self.positions.get(vertex.index()),
@@ -32,7 +32,7 @@ impl Field {
         stored.copied().unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, control: Control, value: DVec3) {
         if self.get(control) == value {
             return;

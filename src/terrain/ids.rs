@@ -109,6 +109,7 @@ impl Control {
         }
     }
 
+    #[inline]
     pub fn element(self) -> Element {
         match self {
             Self::Vertex(vertex) => vertex.element(),

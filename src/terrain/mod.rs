@@ -56,6 +56,7 @@ pub struct Terrain {
 }
 
 impl Terrain {
+    #[inline]
     pub fn contains(&self, Element { level, number }: Element) -> bool {
         match level {
             Level::Zone => self.zones.find(number).is_some(),

@@ -34,28 +34,31 @@ impl Terrain {
 }
 
 impl Shape<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn vertex(self, vertex: VertexId) -> DVec3 {
         match self.terrain.vertices[vertex].bound {
             None => self.stored_position(vertex),
-            Some(bound) => self.bound_position(bound, &mut Evaluated::new()),
+            Some(bound) => self.lone_bound_position(bound),
         }
     }
 
     /// Both handles of an edge, each from its own vertex.
-    #[inline]
+    #[inline(always)]
     pub fn offsets(self, edge: EdgeId) -> [DVec3; 2] {
         match self.terrain.edges[edge].bind {
-            Some(Bind::Fine { host, quarters }) => {
-                let [from, to] = quarters.map(|quarters| f64::from(quarters) / 4.0);
-                let (host, third) = (self.curve(host), (to - from) / 3.0);
-                [bezier::derivative(host, from) * third, bezier::derivative(host, to) * -third]
-            }
+            Some(Bind::Fine { host, quarters }) => self.fine_offsets(host, quarters),
             _ => self.sum(|field| &field.offsets, edge.index()),
         }
     }
 
-    #[inline]
+    #[cold]
+    fn fine_offsets(self, host: EdgeId, quarters: [u8; 2]) -> [DVec3; 2] {
+        let [from, to] = quarters.map(|quarters| f64::from(quarters) / 4.0);
+        let (host, third) = (self.curve(host), (to - from) / 3.0);
+        [bezier::derivative(host, from) * third, bezier::derivative(host, to) * -third]
+    }
+
+    #[inline(always)]
     pub fn twists(self, patch: PatchId) -> [DVec3; 4] {
         self.sum(|field| &field.twists, patch.index())
     }
@@ -89,7 +92,7 @@ impl Shape<'_> {
     }
 
     /// A vertex's position, a handle's offset or an interior's twist, derived or not.
-    #[inline]
+    #[inline(always)]
     pub fn relative(self, control: Control) -> DVec3 {
         match control {
             Control::Vertex(vertex) => self.vertex(vertex),
@@ -99,7 +102,7 @@ impl Shape<'_> {
     }
 
     /// The point that a control's stored value is measured from.
-    #[inline]
+    #[inline(always)]
     pub fn anchor(self, control: Control) -> DVec3 {
         match control {
             Control::Vertex(_) => DVec3::ZERO,
@@ -122,26 +125,26 @@ impl Shape<'_> {
     }
 
     /// At a patch's corner, the offsets along the side that starts there and the one that ends.
-    #[inline]
+    #[inline(always)]
     fn corner_offsets(self, patch: PatchId, corner: usize) -> (DVec3, DVec3) {
         let (patch, previous) = (&self.terrain.patches[patch], (corner + 3) % 4);
         let ahead = self.relative(Control::Handle(patch.edges[corner], patch.starts[corner]));
         (ahead, self.relative(Control::Handle(patch.edges[previous], 1 - patch.starts[previous])))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn position(self, control: Control) -> DVec3 {
         self.anchor(control) + self.relative(control)
     }
 
-    #[inline]
+    #[inline(always)]
     fn stored_position(self, vertex: VertexId) -> DVec3 {
         let stored = |field: &Field| field.positions.value(vertex.index());
         let add = |sum, layer: &Layer| sum + stored(&layer.deltas) * layer.effective_weight();
         self.layers.iter().fold(stored(self.base), add)
     }
 
-    #[inline]
+    #[inline(always)]
     fn sum<const N: usize>(self, column: impl Fn(&Field) -> &Column<[DVec3; N]>, index: usize) -> [DVec3; N]
     where
         [DVec3; N]: Default,
@@ -156,6 +159,10 @@ impl Shape<'_> {
     }
 
     #[cold]
+    fn lone_bound_position(self, bound: Bound) -> DVec3 {
+        self.bound_position(bound, &mut Evaluated::new())
+    }
+
     fn bound_position(self, Bound { host, quarters }: Bound, evaluated: &mut Evaluated) -> DVec3 {
         let known = evaluated.iter().find(|(edge, _)| *edge == host).map(|(_, curve)| *curve);
         let curve = known.unwrap_or_else(|| {

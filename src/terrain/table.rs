@@ -43,10 +43,12 @@ impl<I: Id, T: Clone + PartialEq> Table<I, T> {
     }
 
     /// The id with this number, if it is in use.
+    #[inline]
     pub fn find(&self, number: u32) -> Option<I> {
         I::new(number).filter(|&id| self.contains(id))
     }
 
+    #[inline]
     pub fn contains(&self, id: I) -> bool {
         self.get(id).is_some()
     }

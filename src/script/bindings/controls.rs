@@ -1,11 +1,14 @@
 //! Reading and moving controls. In bulk they cross as buffers: a u32 for each control, and three
 //! f64 for each point.
 
+use std::io::Read;
+
 use glam::DVec3;
 use mlua::{Buffer, Lua};
+use rayon::prelude::*;
 
 use super::Methods;
-use crate::edit::{self, Deltas};
+use crate::edit::{self, BATCH, Deltas};
 use crate::script::convert::{Ids, Named, Point, Whole, fail};
 use crate::terrain::{Control, Id, Level, Reach, Terrain, VertexId, sorted};
 
@@ -22,14 +25,11 @@ pub(super) fn add(methods: &mut Methods) {
     });
     methods.query("controls_at", controls_at);
     methods.query("read", |lua, terrain, (controls, meaning): (Buffer, Option<Named<Deltas>>)| {
-        let shape = terrain.shape();
+        let (shape, controls) = (terrain.shape(), checked(terrain, &controls)?);
+        let controls = controls.into_par_iter().with_min_len(BATCH);
         let points: Vec<DVec3> = match meaning.unwrap_or_default().0 {
-            Deltas::Positions => {
-                checked(terrain, &controls)?.into_iter().map(|control| shape.position(control)).collect()
-            }
-            Deltas::Offsets => {
-                checked(terrain, &controls)?.into_iter().map(|control| shape.relative(control)).collect()
-            }
+            Deltas::Positions => controls.map(|control| shape.position(control)).collect(),
+            Deltas::Offsets => controls.map(|control| shape.relative(control)).collect(),
         };
         lua.create_buffer(bytemuck::cast_slice(&points))
     });
@@ -45,10 +45,9 @@ pub(super) fn add(methods: &mut Methods) {
                     deltas.len()
                 ));
             }
-            let bytes = deltas.to_vec();
-            let deltas = bytes.chunks_exact(size_of::<DVec3>()).map(bytemuck::pod_read_unaligned);
-            let written =
-                edit::write_delta(terrain, controls.into_iter().zip(deltas), meaning.unwrap_or_default().0)?;
+            let mut points = vec![DVec3::ZERO; controls.len()];
+            deltas.cursor().read_exact(bytemuck::cast_slice_mut(&mut points))?;
+            let written = edit::write_delta(terrain, &controls, points, meaning.unwrap_or_default().0)?;
             Ok((written.moved, written.skipped))
         },
     );
@@ -87,9 +86,14 @@ fn checked(terrain: &Terrain, controls: &Buffer) -> mlua::Result<Vec<Control>> {
     let (numbers, []) = bytes.as_chunks() else {
         return fail("a buffer of controls has four bytes for each");
     };
-    let mut controls = Vec::with_capacity(numbers.len());
+    let (mut controls, mut stray) = (Vec::with_capacity(numbers.len()), None);
     for &number in numbers {
-        controls.push(Whole(u32::from_le_bytes(number)).control(terrain)?);
+        let number = u32::from_le_bytes(number);
+        match Control::from_number(number) {
+            Some(control) if terrain.contains(control.element()) => controls.push(control),
+            _ => stray = Some(Whole(number)),
+        }
     }
+    stray.map_or(Ok(()), |number| number.control(terrain).map(drop))?;
     Ok(controls)
 }
