@@ -18,8 +18,8 @@ pub struct Column<T> {
     roots: Arc<Vec<Node<Node<Leaf<T>>>>>,
 }
 
-/// The first index of a leaf, and that leaf in each of two columns.
-type LeafPair<'a, T> = (usize, Option<&'a [T; LEAF]>, Option<&'a [T; LEAF]>);
+/// A place in the tree, and what each of two columns has there.
+type Pair<'a, T> = (usize, Option<&'a T>, Option<&'a T>);
 
 impl<T> Default for Column<T> {
     fn default() -> Self {
@@ -128,7 +128,7 @@ fn own<T: Clone + Default, const N: usize>(node: &mut Option<Arc<[T; N]>>) -> &m
 fn unshared<'a, T>(
     ours: &'a [Option<Arc<T>>],
     theirs: &'a [Option<Arc<T>>],
-) -> impl Iterator<Item = (usize, Option<&'a T>, Option<&'a T>)> {
+) -> impl Iterator<Item = Pair<'a, T>> {
     let count = if std::ptr::eq(ours, theirs) { 0 } else { ours.len().max(theirs.len()) };
     (0..count).filter_map(move |slot| {
         let child = |nodes: &'a [Option<Arc<T>>]| nodes.get(slot)?.as_deref();
@@ -140,14 +140,10 @@ fn unshared<'a, T>(
 fn unshared_leaves<'a, T>(
     ours: &'a [Node<Node<Leaf<T>>>],
     theirs: &'a [Node<Node<Leaf<T>>>],
-) -> impl Iterator<Item = LeafPair<'a, T>> {
+) -> impl Iterator<Item = Pair<'a, [T; LEAF]>> {
     fn descend<'a, Child>(
-        (index, ours, theirs): (
-            usize,
-            Option<&'a [Option<Arc<Child>>; FAN]>,
-            Option<&'a [Option<Arc<Child>>; FAN]>,
-        ),
-    ) -> impl Iterator<Item = (usize, Option<&'a Child>, Option<&'a Child>)> {
+        (index, ours, theirs): Pair<'a, [Option<Arc<Child>>; FAN]>,
+    ) -> impl Iterator<Item = Pair<'a, Child>> {
         unshared(ours.map_or(&[], |node| node), theirs.map_or(&[], |node| node))
             .map(move |(slot, a, b)| (index * FAN + slot, a, b))
     }

@@ -112,7 +112,13 @@ return {
     local terrain, host = gate.bound(4)
     local edges, fine = terrain:patch(1).edges, terrain:edge(host).fine
     gate.refuses("already runs along edge", terrain.add_patch, terrain, edges, 1)
-    gate.refuses("must make a ring", terrain.add_patch, terrain, { edges[1], edges[3], edges[2], edges[4] }, 1)
+    gate.refuses(
+      "must make a ring",
+      terrain.add_patch,
+      terrain,
+      { edges[1], edges[3], edges[2], edges[4] },
+      1
+    )
     gate.refuses("not open", terrain.bind, terrain, host, fine)
     terrain:unbind(host)
     gate.refuses("2 or 4 edges, not 3", terrain.bind, terrain, host, { fine[1], fine[2], fine[3] })

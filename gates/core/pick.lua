@@ -4,7 +4,14 @@ local vec3 = require("drumlin.vec3")
 return {
   ["flat ground is hit inside a patch, on an edge, at a vertex and on the rim"] = function()
     local terrain = gate.grid(2)
-    for _, case in ipairs({ { 5, 7, 1 }, { 32, 7, 1 }, { 40, 32, 2 }, { 32, 32, 1 }, { 64, 64, 4 }, { 0, 50, 3 } }) do
+    for _, case in ipairs({
+      { 5, 7, 1 },
+      { 32, 7, 1 },
+      { 40, 32, 2 },
+      { 32, 32, 1 },
+      { 64, 64, 4 },
+      { 0, 50, 3 },
+    }) do
       for _, slant in ipairs({ vec3(0, 0, 100), vec3(70, -30, 20), vec3(-1000, 300, 0.5) }) do
         local target = vec3(case[1], case[2], 0)
         local hit = terrain:pick(target + slant, -slant)

@@ -31,7 +31,14 @@ return {
   end,
 
   ["a bind stays whole under the wall, from either side"] = function()
-    for _, case in ipairs({ { 2, { 1 } }, { 2, { 2 } }, { 2, { 2, 3 } }, { 4, { 1 } }, { 4, { 3 } }, { 4, { 3, 4 } } }) do
+    for _, case in ipairs({
+      { 2, { 1 } },
+      { 2, { 2 } },
+      { 2, { 2, 3 } },
+      { 4, { 1 } },
+      { 4, { 3 } },
+      { 4, { 3, 4 } },
+    }) do
       local terrain, host = gate.bound(case[1])
       local before = gate.sculpt(terrain):snapshot()
       terrain:select("patch", case[2])

@@ -12,7 +12,10 @@ return {
     gate.near(normal, { 0, 0, 1 })
     local info = terrain:patch(patch)
     gate.equal({ info.order_s, info.order_t, info.manual }, { 16, 16, false })
-    gate.near(terrain:position(control.handle_at(terrain, info.edges[1], info.vertices[1])), { 32, 64 - 32 / 3, 0 })
+    gate.near(
+      terrain:position(control.handle_at(terrain, info.edges[1], info.vertices[1])),
+      { 32, 64 - 32 / 3, 0 }
+    )
     gate.equal(terrain:vertex(info.vertices[1]).type, "coplanar")
   end,
 

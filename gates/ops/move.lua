@@ -57,7 +57,10 @@ return {
     terrain:lock_borders(true)
     ops.move(terrain, { delta = { 0, 0, 5 } })
     for _, vertex in ipairs(terrain:all("vertex")) do
-      gate.near(terrain:vertex(vertex).position.z - before:vertex(vertex).position.z, vertex == middle and 5 or 0)
+      gate.near(
+        terrain:vertex(vertex).position.z - before:vertex(vertex).position.z,
+        vertex == middle and 5 or 0
+      )
     end
   end,
 

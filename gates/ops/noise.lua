@@ -5,7 +5,14 @@ local vec3 = require("drumlin.vec3")
 -- Amplitude 5, scale 40 and three octaves, written out.
 local function field(seed, p)
   local x, y, z = (p / 40):unpack()
-  return 5 * (4 * noise(seed, x, y, z) + 2 * noise(seed + 1, 2 * x, 2 * y, 2 * z) + noise(seed + 2, 4 * x, 4 * y, 4 * z)) / 7
+  return 5
+    * (4 * noise(seed, x, y, z) + 2 * noise(seed + 1, 2 * x, 2 * y, 2 * z) + noise(
+      seed + 2,
+      4 * x,
+      4 * y,
+      4 * z
+    ))
+    / 7
 end
 
 local function roughened(direction)
@@ -17,7 +24,11 @@ end
 
 return {
   ["the host's noise keeps its values, since stored scripts depend on them"] = function()
-    gate.near({ noise(0, 0, 0, 0), noise(0, 0.5, 1.25, -2.75), noise(-7, 1234.5, 0.1, 3) }, { -0.69637121625228, 0.21592965016330, -0.42311820331200 }, 1e-12)
+    gate.near(
+      { noise(0, 0, 0, 0), noise(0, 0.5, 1.25, -2.75), noise(-7, 1234.5, 0.1, 3) },
+      { -0.69637121625228, 0.21592965016330, -0.42311820331200 },
+      1e-12
+    )
   end,
 
   ["vertices move by the field, and handles by its slope"] = function()
@@ -38,7 +49,10 @@ return {
     local terrain, before = roughened("xyz")
     for _, vertex in ipairs(terrain:all("vertex")) do
       local start = before:vertex(vertex).position
-      gate.near(terrain:vertex(vertex).position - start, { field(7, start), field(107, start), field(207, start) })
+      gate.near(
+        terrain:vertex(vertex).position - start,
+        { field(7, start), field(107, start), field(207, start) }
+      )
     end
   end,
 

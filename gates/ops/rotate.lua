@@ -27,7 +27,11 @@ return {
   end,
 
   ["each pivot stays put"] = function()
-    for pivot, expected in pairs({ selection = { 32, 0, 0 }, selected_zones = { 64, 64, 0 }, zones = { 132, 64, 0 } }) do
+    for pivot, expected in pairs({
+      selection = { 32, 0, 0 },
+      selected_zones = { 64, 64, 0 },
+      zones = { 132, 64, 0 },
+    }) do
       local terrain = gate.grid(2)
       ops.grid(terrain, { width = 1, depth = 1, origin = { 100, 0, 0 } })
       terrain:select("vertex", { 1, 2 })

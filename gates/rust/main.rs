@@ -1,1 +1,14 @@
+//! Tests of the library, the binary and the window. Those marked ignored need the corpus of real
+//! files in `DRUMLIN_CORPUS`, or a display.
 
+mod commands;
+mod corpus;
+mod editor;
+mod formats;
+mod host;
+mod project;
+mod reload;
+mod support;
+mod tessellation;
+mod window;
+mod zones;

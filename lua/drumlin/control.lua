@@ -31,7 +31,10 @@ end
 ---@param vertex integer
 ---@return Control
 function control.handle_at(terrain, edge, vertex)
-  return control.handle(edge, assert(table.find(terrain:edge(edge).vertices, vertex), "the edge does not end there"))
+  return control.handle(
+    edge,
+    assert(table.find(terrain:edge(edge).vertices, vertex), "the edge does not end there")
+  )
 end
 
 ---@param number Control

@@ -76,7 +76,9 @@ end
 function gate.fails(words, action, ...)
   local succeeded, thrown = pcall(action, ...)
   if succeeded or not tostring(thrown):find(words, 1, true) then
-    error(("expected an error saying '%s', but got %s"):format(words, succeeded and "none" or tostring(thrown)))
+    error(
+      ("expected an error saying '%s', but got %s"):format(words, succeeded and "none" or tostring(thrown))
+    )
   end
 end
 
@@ -107,7 +109,12 @@ function gate.controls(terrain)
   for _, patch in ipairs(terrain:all("patch")) do
     local info = terrain:patch(patch)
     for side, edge in ipairs(info.edges) do
-      local four = { control.vertex(info.vertices[side]), control.handle(edge, 1), control.handle(edge, 2), control.interior(patch, side) }
+      local four = {
+        control.vertex(info.vertices[side]),
+        control.handle(edge, 1),
+        control.handle(edge, 2),
+        control.interior(patch, side),
+      }
       table.move(four, 1, 4, #controls + 1, controls)
     end
   end
@@ -205,7 +212,8 @@ function gate.bound(parts)
   local south, fine = terrain:add_edge(west, east), {}
   for part = 1, parts do
     local y = 32 * part / parts
-    local next_west, next_east = part == parts and corners[4] or terrain:add_vertex(vec3(32, y, 0)), terrain:add_vertex(vec3(48, y, 0))
+    local next_west, next_east =
+      part == parts and corners[4] or terrain:add_vertex(vec3(32, y, 0)), terrain:add_vertex(vec3(48, y, 0))
     local north = terrain:add_edge(next_west, next_east)
     fine[part] = terrain:add_edge(next_west, west)
     local patch = terrain:add_patch({ fine[part], south, terrain:add_edge(east, next_east), north }, 1)

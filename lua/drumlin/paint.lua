@@ -30,7 +30,13 @@ Paint.__index = Paint
 ---@return Paint
 function paint.read(terrain, patch)
   local info = terrain:patch(patch)
-  local fields = { terrain = terrain, patch = patch, order_s = info.order_s, order_t = info.order_t, bytes = terrain:read_paint(patch) }
+  local fields = {
+    terrain = terrain,
+    patch = patch,
+    order_s = info.order_s,
+    order_t = info.order_t,
+    bytes = terrain:read_paint(patch),
+  }
   return setmetatable(fields, Paint)
 end
 
@@ -78,7 +84,11 @@ function Paint:set_tile(u, v, layer, bank_tile, rotation)
   assert(not bank_tile or bank_tile >= 0 and bank_tile < NO_LAYER, "a bank tile is a number from 0 to 65534")
   local flags, at = self:tile_at(u, v, layer)
   buffer.writeu16(self.bytes, at, bank_tile or NO_LAYER)
-  buffer.writeu16(self.bytes, flags, bit32.replace(buffer.readu16(self.bytes, flags), rotation or 0, 2 * layer - 2, 2))
+  buffer.writeu16(
+    self.bytes,
+    flags,
+    bit32.replace(buffer.readu16(self.bytes, flags), rotation or 0, 2 * layer - 2, 2)
+  )
 end
 
 ---@param u integer

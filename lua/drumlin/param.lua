@@ -18,7 +18,7 @@ local native = require("drumlin.native")
 ---@return fun(name: string, options?: ParamOptions): Param
 local function declarer(kind)
   return function(name, options)
-    local declared = table.clone(options or {})
+    local declared = table.clone(options or {}) --[[@as Param]]
     declared.name, declared.kind = name, kind
     -- Now, so that a mistake is blamed on its own line.
     native.check_param(declared)

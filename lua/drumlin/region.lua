@@ -37,7 +37,13 @@ function region.sides(terrain, patch)
   local info, sides = terrain:patch(patch), {}
   for side, edge in ipairs(info.edges) do
     local tiles = side % 2 == 1 and info.order_t or info.order_s
-    sides[side] = { patch = patch, edge = edge, from = info.vertices[side], to = info.vertices[side % 4 + 1], tiles = tiles }
+    sides[side] = {
+      patch = patch,
+      edge = edge,
+      from = info.vertices[side],
+      to = info.vertices[side % 4 + 1],
+      tiles = tiles,
+    }
   end
   return sides
 end
@@ -55,7 +61,11 @@ function region.rim(terrain, patches)
         outside = outside + (inside[other] and 0 or 1)
       end
       if outside > 0 and outside < #across then
-        refuse(("edge %d hosts a bind, and only some of its fine patches are selected"):format(side.edge), "edge", side.edge)
+        refuse(
+          ("edge %d hosts a bind, and only some of its fine patches are selected"):format(side.edge),
+          "edge",
+          side.edge
+        )
       elseif outside > 0 then
         table.insert(rim, side)
       end

@@ -16,7 +16,9 @@ local function account_for(left_out, any_free)
   if not any_free then
     refuse(left_out == 0 and "nothing is selected" or "every selected vertex is locked or bound to an edge")
   elseif left_out > 0 then
-    report(string.format("Skipped %d locked or bound %s.", left_out, left_out == 1 and "vertex" or "vertices"))
+    report(
+      string.format("Skipped %d locked or bound %s.", left_out, left_out == 1 and "vertex" or "vertices")
+    )
   end
 end
 

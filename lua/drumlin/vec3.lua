@@ -40,9 +40,10 @@ end
 ---@return Vec3
 function Vec3.__mul(a, b)
   if type(a) == "number" then
-    a, b = b, a
+    return vec3(a * b.x, a * b.y, a * b.z)
   end
-  return vec3(a.x * b, a.y * b, a.z * b)
+  local factor = b --[[@as number]]
+  return vec3(a.x * factor, a.y * factor, a.z * factor)
 end
 
 ---@param a Vec3

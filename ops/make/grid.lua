@@ -24,7 +24,10 @@ return {
         rungs[i] = row > 0 and terrain:add_edge(north[i], south[i]) or nil
         if i > 0 and row > 0 then
           -- From the north-west corner, so that s runs east and t south.
-          table.insert(patches, terrain:add_patch({ rungs[i - 1], south_edges[i], rungs[i], north_edges[i] }, zone))
+          table.insert(
+            patches,
+            terrain:add_patch({ rungs[i - 1], south_edges[i], rungs[i], north_edges[i] }, zone)
+          )
         end
       end
       south, south_edges = north, north_edges

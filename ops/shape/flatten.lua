@@ -8,8 +8,14 @@ return {
   doc = "Presses the selection onto a level height, or onto the plane that fits it best.",
   params = {
     param.choice("mode", { choices = { "height", "plane" }, doc = "Level, or the best-fitting plane" }),
-    param.length("z", { optional = true, when = { mode = "height" }, doc = "The height; otherwise the selection's mean" }),
-    param.choice("handles", { choices = { "project", "ride" }, doc = "Press handles flat too, or keep their slopes" }),
+    param.length(
+      "z",
+      { optional = true, when = { mode = "height" }, doc = "The height; otherwise the selection's mean" }
+    ),
+    param.choice(
+      "handles",
+      { choices = { "project", "ride" }, doc = "Press handles flat too, or keep their slopes" }
+    ),
   },
   ---@param terrain Terrain
   ---@param p { mode: string, z: number?, handles: string }

@@ -59,18 +59,24 @@ return {
       if p.direction == "xyz" then
         local g, gx, gy, gz = sample(p, p.seed + 100, x, y, z)
         local h, hx, hy, hz = sample(p, p.seed + 200, x, y, z)
-        return f, g, h, function(a, b, c)
-          return fx * a + fy * b + fz * c, gx * a + gy * b + gz * c, hx * a + hy * b + hz * c
-        end
+        return f,
+          g,
+          h,
+          function(a, b, c)
+            return fx * a + fy * b + fz * c, gx * a + gy * b + gz * c, hx * a + hy * b + hz * c
+          end
       end
       local nx, ny, nz = 0, 0, 1 ---@type number, number, number
       if p.direction == "normal" then
         nx, ny, nz = terrain:normal(vertex)
       end
-      return f * nx, f * ny, f * nz, function(a, b, c)
-        local rise = fx * a + fy * b + fz * c
-        return rise * nx, rise * ny, rise * nz
-      end
+      return f * nx,
+        f * ny,
+        f * nz,
+        function(a, b, c)
+          local rise = fx * a + fy * b + fz * c
+          return rise * nx, rise * ny, rise * nz
+        end
     end)
   end,
 }

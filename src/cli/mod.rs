@@ -206,7 +206,13 @@ impl Output {
 
     fn options(&self, opened: &Opened) -> ExportOptions {
         ExportOptions {
-            protected: if self.in_place { Vec::new() } else { opened.files.clone() },
+            protected: opened
+                .files
+                .iter()
+                .filter(|_| !self.in_place)
+                .chain(&opened.context)
+                .cloned()
+                .collect(),
             ..ExportOptions::default()
         }
     }

@@ -288,10 +288,9 @@ impl Session {
             Err(error) => return self.say(Tone::Error, error.to_string()),
         };
         let title = if let [one] = inputs { file_name(one) } else { text::count(inputs.len(), "file") };
-        let own_file = opened
-            .files
-            .first()
-            .filter(|file| opened.files.len() == 1 && Format::of(file) == Ok(Format::Drum));
+        let own_file = opened.files.first().filter(|file| {
+            opened.files.len() + opened.context.len() == 1 && Format::of(file) == Ok(Format::Drum)
+        });
         let patches = text::count(opened.terrain.patches.len(), "patch");
         self.replace(opened.terrain, &title, own_file.cloned());
         self.view.folder =

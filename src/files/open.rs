@@ -13,8 +13,9 @@ const MAX_FILE_BYTES: u64 = 8 << 30;
 #[derive(Debug, Default)]
 pub struct Opened {
     pub terrain: Terrain,
-    /// Every file that was read, context included.
+    /// The files that were read to be edited, and those read only for context.
     pub files: Vec<PathBuf>,
+    pub context: Vec<PathBuf>,
     /// Faults between zone files that opening them mended.
     pub problems: Vec<FileError>,
 }
@@ -55,7 +56,7 @@ pub fn open(inputs: &[PathBuf], context: &[PathBuf]) -> Result<Opened, FileError
                 Format::Nel => zone_files.push((path.clone(), frozen)),
                 format => add_file(&path, format, frozen, &mut opened.terrain)?,
             }
-            opened.files.push(path);
+            if frozen { &mut opened.context } else { &mut opened.files }.push(path);
         }
     }
     if !zone_files.is_empty() {

@@ -91,7 +91,7 @@ impl Whole {
     #[inline]
     pub fn control(self, terrain: &Terrain) -> mlua::Result<Control> {
         match Control::from_number(self.0) {
-            Some(control) if terrain.contains(control.element()) => Ok(control),
+            Some(control) if terrain.has_control(control) => Ok(control),
             _ => fail(format!(
                 "{} is not a control of this terrain; drumlin.control makes them from ids",
                 self.0

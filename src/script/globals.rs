@@ -30,7 +30,7 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     globals.set("ops", ops)?;
     let math: Table = globals.get("math")?;
     math.set("random", lua.create_function(random)?)?;
-    math.set("randomseed", lua.create_function(|lua, seed: f64| Ok(Vm::of(lua).random.set(seed.into())))?)
+    math.set("randomseed", lua.create_function(random_seed)?)
 }
 
 /// `require("drumlin.native")`: what Drumlin's own library needs from the host.
@@ -92,6 +92,11 @@ impl From<f64> for Random {
     fn from(seed: f64) -> Self {
         Self(surface::mix(seed as i64 as u64))
     }
+}
+
+fn random_seed(lua: &Lua, seed: f64) -> mlua::Result<()> {
+    Vm::of(lua).random.set(seed.into());
+    Ok(())
 }
 
 fn random(lua: &Lua, (first, second): (Option<f64>, Option<f64>)) -> mlua::Result<f64> {

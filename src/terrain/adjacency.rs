@@ -58,6 +58,15 @@ impl Terrain {
         hosts
     }
 
+    #[inline(always)]
+    pub fn has_control(&self, control: Control) -> bool {
+        match control {
+            Control::Vertex(vertex) => self.vertices.contains(vertex),
+            Control::Handle(edge, _) => self.edges.contains(edge),
+            Control::Interior(patch, _) => self.patches.contains(patch),
+        }
+    }
+
     /// The vertex that a control rides on.
     #[inline]
     pub fn owner(&self, control: Control) -> VertexId {
@@ -69,7 +78,7 @@ impl Terrain {
     }
 
     /// Computed from other controls, and never written.
-    #[inline]
+    #[inline(always)]
     pub fn is_derived(&self, control: Control) -> bool {
         match control {
             Control::Vertex(vertex) => self.vertices[vertex].bound.is_some(),

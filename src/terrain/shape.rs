@@ -37,7 +37,7 @@ impl Shape<'_> {
     #[inline(always)]
     pub fn vertex(self, vertex: VertexId) -> DVec3 {
         match self.terrain.vertices[vertex].bound {
-            None => self.stored_position(vertex),
+            None => self.stored(Control::Vertex(vertex)),
             Some(bound) => self.lone_bound_position(bound),
         }
     }
@@ -96,8 +96,8 @@ impl Shape<'_> {
     pub fn relative(self, control: Control) -> DVec3 {
         match control {
             Control::Vertex(vertex) => self.vertex(vertex),
-            Control::Handle(edge, end) => self.offsets(edge)[usize::from(end)],
-            Control::Interior(patch, corner) => self.twists(patch)[usize::from(corner)],
+            Control::Handle(edge, end) => self.offset(edge, end),
+            Control::Interior(..) => self.stored(control),
         }
     }
 
@@ -138,10 +138,20 @@ impl Shape<'_> {
     }
 
     #[inline(always)]
-    fn stored_position(self, vertex: VertexId) -> DVec3 {
-        let stored = |field: &Field| field.positions.value(vertex.index());
-        let add = |sum, layer: &Layer| sum + stored(&layer.deltas) * layer.effective_weight();
-        self.layers.iter().fold(stored(self.base), add)
+    fn offset(self, edge: EdgeId, end: u8) -> DVec3 {
+        match self.terrain.edges[edge].bind {
+            Some(Bind::Fine { host, quarters }) => self.fine_offsets(host, quarters)[usize::from(end)],
+            _ => self.stored(Control::Handle(edge, end)),
+        }
+    }
+
+    #[inline(always)]
+    fn stored(self, control: Control) -> DVec3 {
+        let mut sum = self.base.get(control);
+        for layer in self.layers {
+            sum += layer.deltas.get(control) * layer.effective_weight();
+        }
+        sum
     }
 
     #[inline(always)]
@@ -168,7 +178,7 @@ impl Shape<'_> {
         let curve = known.unwrap_or_else(|| {
             let [start, end] =
                 self.terrain.edges[host].ends.map(|end| match self.terrain.vertices[end].bound {
-                    None => self.stored_position(end),
+                    None => self.stored(Control::Vertex(end)),
                     Some(bound) => self.bound_position(bound, evaluated),
                 });
             let curve = cubic(start, self.offsets(host), end);

@@ -2,11 +2,8 @@
 //!
 //! The inside of a patch is f32, relative to the chunk's origin. Its sides are f64, snapped to
 //! 1/4096 m, so both sides of a seam hold the same numbers whatever their chunks.
-
-#![expect(
-    clippy::needless_range_loop,
-    reason = "an iterator adaptor that is not inlined stops vectorisation"
-)]
+//!
+//! Loops use indices, since one iterator adaptor that is not inlined stops vectorisation.
 
 use bytemuck::{Zeroable, cast, cast_slice, cast_slice_mut, pod_read_unaligned};
 use glam::DVec3;

@@ -26,11 +26,16 @@ pub(super) fn add(methods: &mut Methods) {
     methods.query("controls_at", controls_at);
     methods.query("read", |lua, terrain, (controls, meaning): (Buffer, Option<Named<Deltas>>)| {
         let (shape, controls) = (terrain.shape(), checked(terrain, &controls)?);
-        let controls = controls.into_par_iter().with_min_len(BATCH);
-        let points: Vec<DVec3> = match meaning.unwrap_or_default().0 {
-            Deltas::Positions => controls.map(|control| shape.position(control)).collect(),
-            Deltas::Offsets => controls.map(|control| shape.relative(control)).collect(),
-        };
+        let (mut points, meaning) = (vec![DVec3::ZERO; controls.len()], meaning.unwrap_or_default().0);
+        points.par_chunks_mut(BATCH).zip(controls.par_chunks(BATCH)).for_each(|(points, controls)| {
+            for (point, &control) in points.iter_mut().zip(controls) {
+                *point = if meaning == Deltas::Offsets {
+                    shape.relative(control)
+                } else {
+                    shape.position(control)
+                };
+            }
+        });
         lua.create_buffer(bytemuck::cast_slice(&points))
     });
     methods.edit(
@@ -90,7 +95,7 @@ fn checked(terrain: &Terrain, controls: &Buffer) -> mlua::Result<Vec<Control>> {
     for &number in numbers {
         let number = u32::from_le_bytes(number);
         match Control::from_number(number) {
-            Some(control) if terrain.contains(control.element()) => controls.push(control),
+            Some(control) if terrain.has_control(control) => controls.push(control),
             _ => stray = Some(Whole(number)),
         }
     }

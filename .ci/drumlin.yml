@@ -1,0 +1,16 @@
+# Drumlin's globals, for selene.
+globals:
+  args: { any: true }
+  files: { any: true }
+  noise: { any: true }
+  ops: { any: true }
+  progress: { any: true }
+  refusal_of: { any: true }
+  refuse: { any: true }
+  report: { any: true }
+  terrain: { any: true }
+  # A failed assert is reported with its file and line, so it needs no message.
+  assert:
+    args:
+      - type: any
+      - { type: any, required: false }

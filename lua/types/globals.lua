@@ -1,0 +1,60 @@
+---@meta
+--- The globals that Drumlin gives to Lua.
+
+--- Every op, as `ops.NAME(terrain, { key = value })`. It returns what the op's `run` returns.
+---@type table<string, fun(terrain: Terrain, params?: table): ...>
+ops = {}
+
+--- Ends an op that does not apply. Nothing changes, and the editor highlights the element.
+---@param message string
+---@param level? Level
+---@param id? integer
+---@return any nothing it never returns
+function refuse(message, level, id) end
+
+--- Calls `action(...)`, and returns the message if it refuses. Errors pass through.
+---@param action function
+---@param ... any
+---@return string?
+function refusal_of(action, ...) end
+
+--- Adds a sentence to what the user is told about the op.
+---@param sentence string
+function report(sentence) end
+
+--- Shows how far a long op has come. Getting further also holds off the command line's timeout.
+---@param fraction number from 0 to 1
+---@param text? string
+function progress(fraction, text) end
+
+--- Smooth noise from -1 to 1, with features about one unit across.
+---@param seed integer
+---@param x number
+---@param y number
+---@param z number
+---@return number
+function noise(seed, x, y, z) end
+
+--- In a script or a gate: the world that was opened, all selected. `-o` writes it at the end.
+---@type Terrain
+terrain = nil
+
+--- In a script: the words after `--`.
+---@type string[]
+args = {}
+
+--- In a script or a gate, never in an op.
+files = {}
+
+---@return Terrain
+function files.new() end
+
+--- Files or folders of zones, as one world, all selected.
+---@param ... string
+---@return Terrain
+function files.open(...) end
+
+--- In the format that the extension names.
+---@param terrain Terrain
+---@param path string
+function files.save(terrain, path) end

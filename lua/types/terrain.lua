@@ -1,0 +1,306 @@
+---@meta
+--- The native methods of a terrain. `drumlin/terrain.lua` has those that are written in Lua.
+--- Lists of ids come back in rising order, unless their order has a meaning.
+
+---@alias Level "zone"|"vertex"|"edge"|"patch"
+---@alias Role "open"|"shared"|"host"|"fine"
+---@alias Reach "enclosed"|"touching" going up a level takes what has all its parts in a set, or any
+---@alias Ids integer|integer[]
+---@alias Point Vec3|number[]
+---@alias Terms table<Control, number> weights of controls whose positions are added to a point
+---@alias Meaning "positions"|"offsets" offsets are a handle's from its vertex, and an interior's twist
+
+---@class Terrain
+local Terrain = {}
+
+-- What there is.
+
+---@param level Level
+---@return integer
+function Terrain:count(level) end
+
+---@param level Level
+---@return integer[]
+function Terrain:all(level) end
+
+---@param level Level
+---@param id integer
+---@return boolean
+function Terrain:contains(level, id) end
+
+---@param id integer
+---@return { name: string, frozen: boolean, patch_count: integer }
+function Terrain:zone(id) end
+
+---@param name string
+---@return integer?
+function Terrain:zone_named(name) end
+
+---@class VertexInfo
+---@field position Vec3
+---@field edges integer[]
+---@field patches integer[]
+---@field type "corner"|"coplanar"|"super"
+---@field host? integer the edge that it is bound to
+---@field locked? string why
+
+---@param id integer
+---@return VertexInfo
+function Terrain:vertex(id) end
+
+---@class EdgeInfo
+---@field vertices integer[] its ends 1 and 2
+---@field patches integer[]
+---@field role Role
+---@field host? integer of a fine edge
+---@field fine integer[] of a host, from its end 1
+---@field no_smooth boolean
+---@field locked? string why
+
+---@param id integer
+---@return EdgeInfo
+function Terrain:edge(id) end
+
+---@class PatchInfo
+---@field vertices integer[] anticlockwise, at (s, t) = (0, 0), (0, 1), (1, 1), (1, 0)
+---@field edges integer[] side k runs from corner k to the next
+---@field zone integer
+---@field manual boolean
+---@field order_s integer
+---@field order_t integer
+---@field noise_rotation integer
+---@field smoothing_groups integer
+
+---@param id integer
+---@return PatchInfo
+function Terrain:patch(id) end
+
+--- What lies across a side: nothing, one patch, or the fine patches of a bind.
+---@param patch integer
+---@param side integer 1 to 4
+---@return integer[] patches, integer[] their_edges
+function Terrain:across(patch, side) end
+
+-- Where it is.
+
+---@param patch integer
+---@param s number
+---@param t number
+---@return Vec3 position, Vec3 normal
+function Terrain:point(patch, s, t) end
+
+---@param patch integer
+---@param s number
+---@param t number
+---@return Vec3 along_s, Vec3 along_t
+function Terrain:derivatives(patch, s, t) end
+
+--- The way that the ground faces at a vertex; zero if it has no direction there.
+---@param vertex integer
+---@return number x, number y, number z
+function Terrain:normal(vertex) end
+
+--- The box round some vertices, or round all. Nothing if there are none.
+---@param vertices? Ids
+---@return Vec3? low, Vec3? high
+function Terrain:bounds(vertices) end
+
+--- The elements whose vertices lie in the box between two corners.
+---@param level Level
+---@param corner Point
+---@param opposite Point
+---@param reach? Reach
+---@return integer[]
+function Terrain:in_box(level, corner, opposite, reach) end
+
+--- The nearest place where a ray meets the true surface, from either side.
+---@param origin Point
+---@param direction Point
+---@return { patch: integer, s: number, t: number, position: Vec3, normal: Vec3, distance: number }?
+function Terrain:pick(origin, direction) end
+
+-- The selection. It is undone with the rest, but not saved.
+
+---@return Level
+function Terrain:level() end
+
+--- The selection, as elements of any level.
+---@param level? Level
+---@param reach? Reach
+---@return integer[]
+function Terrain:selected(level, reach) end
+
+--- Also makes `level` the current one.
+---@param level Level
+---@param ids Ids
+---@param mode? "replace"|"add"|"remove"
+function Terrain:select(level, ids, mode) end
+
+--- All that is not frozen.
+---@param level? Level
+function Terrain:select_all(level) end
+
+---@param from Level
+---@param ids Ids
+---@param to Level
+---@param reach? Reach
+---@return integer[]
+function Terrain:convert(from, ids, to, reach) end
+
+--- Gets, or sets, the point that the pivot "user" stands for.
+---@param point? Point
+---@return Vec3?
+function Terrain:user_pivot(point) end
+
+--- Gets, or sets, whether every open edge is locked.
+---@param locked? boolean
+---@return boolean
+function Terrain:lock_borders(locked) end
+
+-- Controls. In bulk they cross as buffers: a u32 for each control, three f64 for each point.
+
+---@param control Control
+---@return Vec3
+function Terrain:position(control) end
+
+--- A handle's offset from its vertex, or an interior's twist.
+---@param control Control
+---@return Vec3
+function Terrain:offset(control) end
+
+--- Neither derived nor locked.
+---@param control Control
+---@return boolean
+function Terrain:is_free(control) end
+
+--- Each of these vertices, or of the selected ones, followed by its free handles and interiors.
+--- Locked vertices are left out with theirs, and bound ones without unless `with_bound`.
+---@param vertices? Ids
+---@param with_bound? boolean
+---@return buffer controls, integer left_out
+function Terrain:controls_at(vertices, with_bound) end
+
+---@param controls buffer
+---@param meaning? Meaning
+---@return buffer points
+function Terrain:read(controls, meaning) end
+
+--- Moves controls, in the active layer. Those not listed follow their vertices; derived and locked
+--- ones are skipped.
+---@param controls buffer
+---@param deltas buffer
+---@param meaning? Meaning
+---@return integer moved, integer skipped
+function Terrain:write_delta(controls, deltas, meaning) end
+
+-- Topology. It belongs to no layer: the base takes a point and its terms, every layer the terms.
+
+--- With a number after the name, if that is taken.
+---@param name string
+---@return integer zone
+function Terrain:add_zone(name) end
+
+---@param point Point
+---@param terms? Terms
+---@return integer vertex
+function Terrain:add_vertex(point, terms) end
+
+--- Straight, with handles at thirds.
+---@param from integer
+---@param to integer
+---@return integer edge
+function Terrain:add_edge(from, to) end
+
+--- Auto, with 16 x 16 blank tiles.
+---@param edges integer[] sides 1 to 4, anticlockwise seen from the front
+---@param zone integer
+---@return integer patch
+function Terrain:add_patch(edges, zone) end
+
+---@param control Control
+---@param point Point
+---@param terms? Terms
+function Terrain:place(control, point, terms) end
+
+--- Gives the patches copies of all that they share with the rest. The old edges keep their binds,
+--- for walls to take over.
+---@param patches Ids
+---@return { vertices: table<integer, integer>, edges: table<integer, integer> } old_to_new
+function Terrain:separate(patches) end
+
+--- Edges and vertices that nothing uses are dropped when the op ends.
+---@param patches Ids
+function Terrain:remove(patches) end
+
+--- Snaps a chain of 2 or 4 open edges onto an open edge with the same two ends.
+---@param host integer
+---@param fine integer[] in order along the chain
+function Terrain:bind(host, fine) end
+
+--- Moves nothing.
+---@param host integer
+function Terrain:unbind(host) end
+
+-- What elements carry.
+
+--- Zones: name, frozen. Vertices: type. Edges: no_smooth. Patches: zone, manual, order_s, order_t,
+--- noise_rotation, smoothing_groups.
+---@param level Level
+---@param ids Ids
+---@param fields table<string, any>
+function Terrain:set(level, ids, fields) end
+
+---@param level Level
+---@param id integer
+---@param name string
+---@return number|boolean|string|Vec3|nil
+function Terrain:attribute(level, id, name) end
+
+--- An op's own data. It is saved and undone, and copies inherit it. Nil removes it.
+---@param level Level
+---@param ids Ids
+---@param name string
+---@param value number|boolean|string|Point|nil
+function Terrain:set_attribute(level, ids, name, value) end
+
+--- `drumlin.paint` reads and writes these bytes.
+---@param patch integer
+---@return buffer
+function Terrain:read_paint(patch) end
+
+---@param patch integer
+---@param bytes? buffer nil is blank paint
+function Terrain:write_paint(patch, bytes) end
+
+-- Edit layers.
+
+---@return { name: string, weight: number, muted: boolean, active: boolean }[]
+function Terrain:layers() end
+
+---@param name string
+function Terrain:add_layer(name) end
+
+---@param name? string nil sends writes to the base
+function Terrain:activate_layer(name) end
+
+---@param name string
+---@param fields { name?: string, weight?: number, muted?: boolean }
+function Terrain:set_layer(name, fields) end
+
+---@param name string
+function Terrain:remove_layer(name) end
+
+--- Adds weight x delta to the base, and removes the layer.
+---@param name string
+function Terrain:merge_layer(name) end
+
+-- Snapshots.
+
+--- An independent copy, which costs next to nothing.
+---@return Terrain
+function Terrain:snapshot() end
+
+--- Whether the two would save to the same bytes.
+---@param other Terrain
+---@return boolean
+function Terrain:same_as(other) end
