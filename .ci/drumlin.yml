@@ -1,7 +1,9 @@
 # Drumlin's globals, for selene.
+base: luau
 globals:
   args: { any: true }
   files: { any: true }
+  new_terrain: { any: true }
   noise: { any: true }
   ops: { any: true }
   progress: { any: true }
@@ -9,6 +11,7 @@ globals:
   refuse: { any: true }
   report: { any: true }
   terrain: { any: true }
+  write_file: { any: true }
   # A failed assert is reported with its file and line, so it needs no message.
   assert:
     args:

@@ -1,7 +1,6 @@
 --- Fixtures and assertions for gates. `drumlin gate` itself checks the rules that every op must
 --- keep, so a gate states only what is special about its op.
 local control = require("drumlin.control")
-local native = require("drumlin.native")
 local paint = require("drumlin.paint")
 local vec3 = require("drumlin.vec3")
 
@@ -164,7 +163,7 @@ end
 ---@param count integer
 ---@return Terrain
 function gate.grid(count)
-  local terrain = native.new_terrain()
+  local terrain = new_terrain()
   ops.grid(terrain, { width = count, depth = count })
   return terrain
 end

@@ -8,7 +8,7 @@ local native = require("drumlin.native")
 ---@field max? number
 ---@field choices? string[]
 ---@field optional? boolean the op gets nil unless a value is given
----@field when? table<string, number|boolean|string> shown only while other params have these values
+---@field when? table<string, any> shown only while other params have these values, or one of a list
 
 ---@class Param: ParamOptions
 ---@field name string
@@ -41,4 +41,9 @@ return {
   text = declarer("text"),
   --- Reaches the op as a `Vec3`.
   vector = declarer("vector"),
+  --- The name of a zone, or of a layer. The panel offers those that there are.
+  zone = declarer("zone"),
+  layer = declarer("layer"),
+  --- A path that the op may give to `write_file`.
+  file = declarer("file"),
 }

@@ -29,7 +29,7 @@ end
 ---@param terrain Terrain
 ---@return Vec3 center, Vec3 normal
 function plane.fit(terrain)
-  local center = transform.center(terrain)
+  local center = transform.vertex_center(terrain)
   local xx, xy, xz, yy, yz, zz = 0, 0, 0, 0, 0, 0
   terrain:each_position(function(x, y, z)
     x, y, z = x - center.x, y - center.y, z - center.z

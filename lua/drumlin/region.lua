@@ -13,18 +13,50 @@ function region.set_of(ids)
   return set
 end
 
---- The selected patches. Refuses if there is none.
----@param terrain Terrain
----@param reach? Reach
+---@param ids integer[]
+---@param others integer[]
 ---@return integer[]
-function region.selected(terrain, reach)
-  local patches = terrain:selected("patch", reach)
-  return #patches > 0 and patches or refuse("no patch is selected")
+function region.without(ids, others)
+  local dropped, rest = region.set_of(others), {}
+  for _, id in ipairs(ids) do
+    rest[#rest + 1] = not dropped[id] and id or nil
+  end
+  return rest
+end
+
+--- All that can be reached from some ids, in the order in which it is found.
+---@param seeds integer[]
+---@param neighbours fun(id: integer): integer[]
+---@return integer[]
+function region.flood(seeds, neighbours)
+  local found, seen = table.clone(seeds), region.set_of(seeds)
+  -- The list grows as it is walked.
+  for _, id in ipairs(found) do
+    for _, other in ipairs(neighbours(id)) do
+      found[#found + 1] = not seen[other] and other or nil
+      seen[other] = true
+    end
+  end
+  return found
+end
+
+--- The patches that share a vertex or a bind with this one.
+---@param terrain Terrain
+---@param patch integer
+---@return integer[]
+function region.neighbours(terrain, patch)
+  local near = terrain:convert("vertex", terrain:patch(patch).vertices, "patch", "touching")
+  for side = 1, 4 do
+    local across = terrain:across(patch, side)
+    table.move(across, 1, #across, #near + 1, near)
+  end
+  return near
 end
 
 --- A side of a patch, running as the patch does: anticlockwise seen from the front.
 ---@class Side
 ---@field patch integer
+---@field index integer 1 to 4
 ---@field edge integer
 ---@field from integer vertex
 ---@field to integer vertex
@@ -39,6 +71,7 @@ function region.sides(terrain, patch)
     local tiles = side % 2 == 1 and info.order_t or info.order_s
     sides[side] = {
       patch = patch,
+      index = side,
       edge = edge,
       from = info.vertices[side],
       to = info.vertices[side % 4 + 1],
@@ -83,21 +116,13 @@ function region.islands(terrain, patches)
   for _, first in ipairs(patches) do
     if waiting[first] then
       waiting[first] = nil
-      local island = { first }
-      -- The list grows as it is walked.
-      for _, patch in ipairs(island) do
-        local near = terrain:convert("vertex", terrain:patch(patch).vertices, "patch", "touching")
-        for side = 1, 4 do
-          local across = terrain:across(patch, side)
-          table.move(across, 1, #across, #near + 1, near)
+      local island = region.flood({ first }, function(patch)
+        local inside = {}
+        for _, other in ipairs(region.neighbours(terrain, patch)) do
+          inside[#inside + 1], waiting[other] = waiting[other] and other or nil, nil
         end
-        for _, other in ipairs(near) do
-          if waiting[other] then
-            waiting[other] = nil
-            table.insert(island, other)
-          end
-        end
-      end
+        return inside
+      end)
       table.insert(islands, island)
     end
   end

@@ -9,16 +9,31 @@ local readf64, writef64, readu32 = buffer.readf64, buffer.writef64, buffer.readu
 local POINT_BYTES = 24
 local BATCH_BYTES = 4096 * POINT_BYTES
 
+---@param terrain any
+local function check_colon(terrain)
+  if type(terrain) ~= "userdata" then
+    error("call a terrain's methods with a colon, as in terrain:displace(...)")
+  end
+end
+
 --- Says what was left out, or refuses if that was everything.
----@param left_out integer vertices
+---@param terrain Terrain
+---@param locked integer vertices
+---@param bound integer vertices
 ---@param any_free boolean
-local function account_for(left_out, any_free)
+local function account_for(terrain, locked, bound, any_free)
   if not any_free then
-    refuse(left_out == 0 and "nothing is selected" or "every selected vertex is locked or bound to an edge")
-  elseif left_out > 0 then
-    report(
-      string.format("Skipped %d locked or bound %s.", left_out, left_out == 1 and "vertex" or "vertices")
-    )
+    local first = terrain:selected("vertex")[1] or refuse("nothing is selected")
+    local info = terrain:vertex(first)
+    local cause = info.locked and "is locked: " .. info.locked
+      or ("follows edge %d, to which it is bound"):format(info.host)
+    refuse(("every selected vertex is locked or bound; vertex %d %s"):format(first, cause), "vertex", first)
+  end
+  if locked > 0 then
+    report(("%d locked %s stayed in place."):format(locked, locked == 1 and "vertex" or "vertices"))
+  end
+  if bound > 0 then
+    report(("%d bound %s only followed."):format(bound, bound == 1 and "vertex" or "vertices"))
   end
 end
 
@@ -26,10 +41,11 @@ end
 --- three numbers that it returns.
 ---@param move fun(x: number, y: number, z: number): number, number, number
 function Terrain:displace(move)
-  local controls, left_out = self:controls_at()
+  check_colon(self)
+  local controls, locked, bound = self:controls_at()
   local points = self:read(controls)
   local size = buffer.len(points)
-  account_for(left_out, size > 0)
+  account_for(self, locked, bound, size > 0)
   for first = 0, size - 1, BATCH_BYTES do
     for at = first, math.min(first + BATCH_BYTES, size) - 1, POINT_BYTES do
       local dx, dy, dz = move(readf64(points, at), readf64(points, at + 8), readf64(points, at + 16))
@@ -45,6 +61,20 @@ function Terrain:displace(move)
   self:write_delta(controls, points)
 end
 
+--- The soft weight of a vertex, from 1 at the selection to 0 at the radius, and its gradient.
+---@param measures buffer from `Terrain:near`
+---@param at integer
+---@param radius number
+---@return number weight, number x, number y, number z
+local function falloff(measures, at, radius)
+  local t = readf64(measures, at) / radius
+  local slope = 6 * t * (t - 1) / radius
+  return 1 - t * t * (3 - 2 * t),
+    slope * readf64(measures, at + 8),
+    slope * readf64(measures, at + 16),
+    slope * readf64(measures, at + 24)
+end
+
 --- Takes a handle's offset or an interior's twist, and returns how much it changes.
 ---@alias Bend fun(x: number, y: number, z: number): number, number, number
 
@@ -52,34 +82,74 @@ end
 --- results. Its handles ride along; a fourth result bends them as well. A linear `Bend` keeps
 --- smooth ground smooth, which `displace` does not promise.
 ---@param move fun(x: number, y: number, z: number, vertex: integer): number, number, number, Bend?
-function Terrain:deform(move)
-  local controls, locked = self:controls_at(nil, true)
+---@param radius? number soft selection: vertices this near to selected ones follow, less and less
+function Terrain:deform(move, radius)
+  check_colon(self)
+  local near, measures = nil, nil
+  if radius and radius > 0 then
+    near, measures = self:near(self:selected("vertex"), radius)
+  end
+  local controls, locked, bound = self:controls_at(near, true)
   local values = self:read(controls, "offsets")
-  local count, vertices = buffer.len(controls) / 4, 0
+  local count, vertices, cursor = buffer.len(controls) / 4, 0, 1
   local bend ---@type Bend?
+  -- Of the current vertex: its full move, its weight, and the gradient of that weight.
+  local dx, dy, dz, weight, gx, gy, gz = 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0
   for index = 0, count - 1 do
     local at, control = index * POINT_BYTES, readu32(controls, index * 4)
     local x, y, z = readf64(values, at), readf64(values, at + 8), readf64(values, at + 16)
+    local tilt = 0.0
     if control % 8 == 0 then
-      x, y, z, bend = move(x, y, z, control / 8)
-      vertices = vertices + 1
-    elseif bend then
-      x, y, z = bend(x, y, z)
+      dx, dy, dz, bend = move(x, y, z, control / 8)
+      x, y, z, vertices = dx, dy, dz, vertices + 1
+      if near and measures and radius then
+        while near[cursor] ~= control / 8 do
+          cursor = cursor + 1
+        end
+        weight, gx, gy, gz = falloff(measures, (cursor - 1) * 32, radius)
+      end
     else
-      x, y, z = 0, 0, 0
+      -- Handles tilt along the falloff, or each vertex would stand on a terrace of its own.
+      tilt = control % 8 < 4 and gx * x + gy * y + gz * z or 0
+      if bend then
+        x, y, z = bend(x, y, z)
+      else
+        x, y, z = 0, 0, 0
+      end
     end
     if type(x) ~= "number" or type(y) ~= "number" or type(z) ~= "number" then
       error("the functions given to deform must return three numbers")
     end
-    writef64(values, at, x)
-    writef64(values, at + 8, y)
-    writef64(values, at + 16, z)
+    writef64(values, at, weight * x + tilt * dx)
+    writef64(values, at + 8, weight * y + tilt * dy)
+    writef64(values, at + 16, weight * z + tilt * dz)
     if at % BATCH_BYTES == 0 then
       progress(index / count)
     end
   end
-  local moved, bound = self:write_delta(controls, values, "offsets")
-  account_for(locked + bound, vertices > bound or moved > 0)
+  local moved = self:write_delta(controls, values, "offsets")
+  account_for(self, locked, bound, vertices > bound or moved > 0)
+end
+
+--- Moves a few controls, each by its own vector.
+---@param changes table<Control, Vec3>
+---@param meaning? Meaning
+function Terrain:write(changes, meaning)
+  check_colon(self)
+  local order = {}
+  for control in pairs(changes) do
+    table.insert(order, control)
+  end
+  table.sort(order)
+  local controls, deltas = buffer.create(#order * 4), buffer.create(#order * POINT_BYTES)
+  for index, control in ipairs(order) do
+    local at, change = (index - 1) * POINT_BYTES, changes[control]
+    buffer.writeu32(controls, (index - 1) * 4, control)
+    writef64(deltas, at, change.x)
+    writef64(deltas, at + 8, change.y)
+    writef64(deltas, at + 16, change.z)
+  end
+  self:write_delta(controls, deltas, meaning)
 end
 
 --- Calls `visit(x, y, z)` for each of some vertices, or for the selected ones.
@@ -87,6 +157,7 @@ end
 ---@param vertices? integer[]
 ---@return integer count
 function Terrain:each_position(visit, vertices)
+  check_colon(self)
   vertices = vertices or self:selected("vertex")
   local controls = buffer.create(#vertices * 4)
   for index, vertex in ipairs(vertices) do

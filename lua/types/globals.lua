@@ -35,6 +35,16 @@ function progress(fraction, text) end
 ---@return number
 function noise(seed, x, y, z) end
 
+--- An empty terrain.
+---@return Terrain
+function new_terrain() end
+
+--- In an op: has a terrain written once the op has succeeded. The path must be the value of a `file`
+--- param, and must not exist.
+---@param terrain Terrain
+---@param path string
+function write_file(terrain, path) end
+
 --- In a script or a gate: the world that was opened, all selected. `-o` writes it at the end.
 ---@type Terrain
 terrain = nil
@@ -45,9 +55,6 @@ args = {}
 
 --- In a script or a gate, never in an op.
 files = {}
-
----@return Terrain
-function files.new() end
 
 --- Files or folders of zones, as one world, all selected.
 ---@param ... string

@@ -6,7 +6,4 @@ local native = {}
 ---@param declared table
 function native.check_param(declared) end
 
----@return Terrain
-function native.new_terrain() end
-
 return native

@@ -81,6 +81,12 @@ function Terrain:patch(id) end
 ---@return integer[] patches, integer[] their_edges
 function Terrain:across(patch, side) end
 
+--- A quick look across one side, for walks. There is another patch only across a shared edge.
+---@param patch integer
+---@param side integer 1 to 4
+---@return integer edge, boolean locked, integer? other, integer? its_side
+function Terrain:side(patch, side) end
+
 -- Where it is.
 
 ---@param patch integer
@@ -113,7 +119,14 @@ function Terrain:bounds(vertices) end
 ---@return integer[]
 function Terrain:in_box(level, corner, opposite, reach) end
 
---- The nearest place where a ray meets the true surface, from either side.
+--- The vertices within a radius of some others, those included and hidden ones left out. For each,
+--- four f64: the distance to the nearest of those, and the unit vector away from it.
+---@param vertices Ids
+---@param radius number
+---@return integer[] near, buffer measures
+function Terrain:near(vertices, radius) end
+
+--- The nearest place where a ray meets the true surface, from either side. It passes hidden patches.
 ---@param origin Point
 ---@param direction Point
 ---@return { patch: integer, s: number, t: number, position: Vec3, normal: Vec3, distance: number }?
@@ -147,6 +160,38 @@ function Terrain:select_all(level) end
 ---@return integer[]
 function Terrain:convert(from, ids, to, reach) end
 
+--- Those of them that are neither frozen nor hidden.
+---@param level Level
+---@param ids Ids
+---@return integer[]
+function Terrain:editable(level, ids) end
+
+--- The selected handles and interiors. While there are any, transforms act on them.
+---@return Control[]
+function Terrain:selected_controls() end
+
+--- Their vertices are selected with them.
+---@param controls Ids
+---@param mode? "replace"|"add"|"remove"
+function Terrain:select_controls(controls, mode) end
+
+--- The selected vertex that was last picked on its own.
+---@return integer?
+function Terrain:last_picked() end
+
+---@return integer[] patches
+function Terrain:hidden() end
+
+---@param patches Ids
+---@param hidden boolean
+function Terrain:set_hidden(patches, hidden) end
+
+--- A vertex or an edge is hidden once all its patches are.
+---@param level Level
+---@param id integer
+---@return boolean
+function Terrain:is_hidden(level, id) end
+
 --- Gets, or sets, the point that the pivot "user" stands for.
 ---@param point? Point
 ---@return Vec3?
@@ -168,6 +213,24 @@ function Terrain:position(control) end
 ---@return Vec3
 function Terrain:offset(control) end
 
+---@param control Control
+---@return integer vertex that it rides on
+function Terrain:owner(control) end
+
+---@class Handle
+---@field control Control
+---@field edge integer
+---@field offset Vec3
+---@field derived boolean
+---@field locked boolean
+---@field opposite? integer in the list: half-way round an even fan, or along the rim
+---@field tiles integer along its edge, on the side that has more
+---@field chord number between its edge's ends
+
+---@param vertex integer
+---@return Handle[]
+function Terrain:handles(vertex) end
+
 --- Neither derived nor locked.
 ---@param control Control
 ---@return boolean
@@ -177,7 +240,7 @@ function Terrain:is_free(control) end
 --- Locked vertices are left out with theirs, and bound ones without unless `with_bound`.
 ---@param vertices? Ids
 ---@param with_bound? boolean
----@return buffer controls, integer left_out
+---@return buffer controls, integer locked, integer bound
 function Terrain:controls_at(vertices, with_bound) end
 
 ---@param controls buffer
@@ -225,8 +288,55 @@ function Terrain:place(control, point, terms) end
 --- Gives the patches copies of all that they share with the rest. The old edges keep their binds,
 --- for walls to take over.
 ---@param patches Ids
----@return { vertices: table<integer, integer>, edges: table<integer, integer> } old_to_new
+---@return Copies
 function Terrain:separate(patches) end
+
+---@alias Copies { vertices: table<integer, integer>, edges: table<integer, integer>, patches: table<integer, integer> } old ids to new
+
+--- Duplicates patches of another terrain, or of a snapshot of this one. Layers are matched by name.
+---@param source Terrain
+---@param patches Ids
+---@param zone? integer otherwise each goes to the zone with the name of its own
+---@return Copies
+function Terrain:copy_from(source, patches, zone) end
+
+---@alias Cuts { s: integer[], t: integer[] } the patches to halve along each axis
+---@alias Split { children: integer[], edges: integer[], added: integer, densified: integer }
+---@alias OverlayLine { patch: integer, from: number[], to: number[], extra: boolean? } between two { s, t }
+
+--- Makes the cuts, and those that seams need besides. The surface stays as it is.
+---@param cuts Cuts
+---@param densify? boolean raises an order of 2 to 4 first, where it would otherwise refuse
+---@return Split
+function Terrain:split(cuts, densify) end
+
+--- What `split` would add, and a seam that needs it.
+---@param cuts Cuts
+---@return Cuts added, integer? edge
+function Terrain:added_cuts(cuts) end
+
+--- Each group becomes its first vertex, and open edges with the same ends are fused.
+---@param groups integer[][]
+---@param keep_first? boolean it keeps its place, where otherwise all go to their mean
+function Terrain:merge(groups, keep_first) end
+
+--- Each corner takes the number of the one before it. Nothing moves.
+---@param patches Ids
+function Terrain:turn(patches) end
+
+--- Reflects whole islands in a plane, with every layer, and reverses their patches.
+---@param patches Ids
+---@param center Point
+---@param normal Point
+function Terrain:flip(patches, center, normal) end
+
+--- It must have no patch left.
+---@param zone integer
+function Terrain:remove_zone(zone) end
+
+--- Unlocks all that is shared with zones that are not open.
+---@return integer edges
+function Terrain:release_links() end
 
 --- Edges and vertices that nothing uses are dropped when the op ends.
 ---@param patches Ids
@@ -255,6 +365,15 @@ function Terrain:set(level, ids, fields) end
 ---@param name string
 ---@return number|boolean|string|Vec3|nil
 function Terrain:attribute(level, id, name) end
+
+---@param level Level
+---@param name string
+---@return integer[] ids that have a value
+function Terrain:with_attribute(level, name) end
+
+---@param level Level
+---@return string[]
+function Terrain:attribute_names(level) end
 
 --- An op's own data. It is saved and undone, and copies inherit it. Nil removes it.
 ---@param level Level

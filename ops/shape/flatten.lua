@@ -16,19 +16,20 @@ return {
       "handles",
       { choices = { "project", "ride" }, doc = "Press handles flat too, or keep their slopes" }
     ),
+    transform.radius_param,
   },
   ---@param terrain Terrain
-  ---@param p { mode: string, z: number?, handles: string }
+  ---@param p { mode: string, z: number?, handles: string, radius: number }
   run = function(terrain, p)
     local center, normal
     if p.mode == "plane" then
       center, normal = plane.fit(terrain)
     else
-      center, normal = vec3(0, 0, p.z or transform.center(terrain).z), vec3(0, 0, 1)
+      center, normal = vec3(0, 0, p.z or transform.vertex_center(terrain).z), vec3(0, 0, 1)
     end
-    transform.apply(terrain, center, function(x, y, z)
+    transform.vertices(terrain, center, function(x, y, z)
       local above = x * normal.x + y * normal.y + z * normal.z
       return x - above * normal.x, y - above * normal.y, z - above * normal.z
-    end, p.handles == "ride")
+    end, p.radius, p.handles == "ride")
   end,
 }

@@ -1,4 +1,5 @@
 local param = require("drumlin.param")
+local transform = require("drumlin.transform")
 
 ---@class NoiseParams
 ---@field seed integer
@@ -6,6 +7,7 @@ local param = require("drumlin.param")
 ---@field scale number
 ---@field octaves integer
 ---@field direction string
+---@field radius number
 
 --- Octaves of noise, each twice as fine and half as strong, reaching at most the amplitude.
 ---@param p NoiseParams
@@ -47,6 +49,7 @@ return {
     param.integer("octaves", { default = 2, min = 1, max = 8, doc = "Levels of finer bumps" }),
     param.choice("direction", { choices = { "z", "normal", "xyz" }, doc = "Which way vertices move" }),
     param.seed("seed", { doc = "Another number gives other bumps" }),
+    transform.radius_param,
   },
   ---@param terrain Terrain
   ---@param p NoiseParams
@@ -77,6 +80,6 @@ return {
           local rise = fx * a + fy * b + fz * c
           return rise * nx, rise * ny, rise * nz
         end
-    end)
+    end, p.radius)
   end,
 }

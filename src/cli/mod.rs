@@ -93,6 +93,7 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
         let (globals, words) = Globals::among(&words.split_off(2))?;
         Cli { command: Some(Command::Op { words }), inputs: Inputs::default(), globals }
     } else {
+        reject_misspelt_command(words.get(1))?;
         Cli::try_parse_from(words)?
     };
     if let Some(threads) = globals.threads {
@@ -123,15 +124,22 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
+/// A word that is no command would be taken for a file to open in the editor.
+fn reject_misspelt_command(first: Option<&OsString>) -> Outcome {
+    let command = Cli::command();
+    let could_be_command = |word: &&str| word.chars().all(char::is_alphabetic) && !Path::new(word).exists() && *word != "help";
+    match first.and_then(|word| word.to_str()).filter(could_be_command).filter(|word| command.find_subcommand(word).is_none()) {
+        Some(word) => {
+            let hint = crate::text::suggestion(word, command.get_subcommands().map(|command| command.get_name()));
+            Err(usage(format!("there is no file or command '{word}'{hint}")))
+        }
+        None => Ok(()),
+    }
+}
+
 fn open_editor(globals: &Globals, Inputs { files, context }: Inputs) -> Outcome {
     if let Some(missing) = files.iter().find(|file| !file.exists()) {
-        let command = Cli::command();
-        let hint = crate::text::suggestion(
-            &missing.to_string_lossy(),
-            command.get_subcommands().map(|command| command.get_name()),
-        );
-        let cause = format!("{}: there is no such file or command{hint}", missing.display());
-        return Err(if missing.extension().is_none() { usage(cause) } else { Exit::Failed(cause) });
+        return Err(FileError::new(missing, "there is no such file").into());
     }
     if let Some(folder) = sources::user_ops_folder() {
         // So that it can be watched. Where it cannot be made, there are just no ops in it.
@@ -196,7 +204,7 @@ impl Output {
             (None, [only]) => only,
             (None, _) => {
                 return Err(usage(
-                    "--in-place needs -o to say where each zone goes, as in -o 'zones/{zone}.zone'",
+                    "--in-place needs -o to say where each zone goes, as in -o 'FOLDER/{zone}.EXTENSION'",
                 ));
             }
         };

@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches};
 
 use super::args::{Cli, Globals, Inputs, Output};
-use super::select::Selector;
-use super::{Exit, Outcome, message, open, result, usage, write};
+
+use super::{Exit, Outcome, message, open, result, select, usage, write};
 use crate::document::remarks;
 use crate::script::{FailureKind, OpInfo, Param, ParamKind, ParamValue, Params};
 use crate::terrain::Level;
@@ -17,9 +17,10 @@ struct Common {
     inputs: Inputs,
     #[command(flatten)]
     output: Output,
-    /// LEVEL, LEVEL:ID,ID..., zone:NAME,NAME... or box:X,Y,Z,X,Y,Z [default: everything]
+    /// LEVEL, LEVEL:ID,ID..., zone:NAME, box:X,Y,Z,X,Y,Z, slope:MIN,MAX, name:NAME, grow...; each
+    /// acts in turn [default: everything]
     #[arg(long, value_name = "WHAT")]
-    select: Option<Selector>,
+    select: Vec<String>,
 }
 
 pub(super) fn run(globals: &Globals, words: Vec<OsString>) -> Outcome {
@@ -44,15 +45,15 @@ pub(super) fn run(globals: &Globals, words: Vec<OsString>) -> Outcome {
     let params: Params = op.params.iter().filter_map(given).collect();
 
     let mut opened = open(&inputs)?;
-    match select {
-        Some(selector) => selector.apply(&mut opened.terrain).map_err(Exit::Failed)?,
-        None => opened.terrain.select_all(Level::Patch),
-    }
+    opened.terrain.select_all(Level::Patch);
+    select.iter().try_for_each(|typed| select::apply(&host, &mut opened.terrain, typed))?;
     let path = output.path(&opened)?;
     let outcome = host.run_op(&op.name, &opened.terrain, &params).map_err(|failure| match failure.kind {
-        FailureKind::Refused => Exit::Failed(format!("{}: {failure}", op.name)),
+        FailureKind::Refused if inputs.files.is_empty() => Exit::Failed(format!("{}: {failure}; no input file was given", op.name)),
+FailureKind::Refused => Exit::Failed(format!("{}: {failure}", op.name)),
         _ => failure.into(),
     })?;
+    outcome.write_files()?;
     remarks(&op, &outcome).iter().for_each(message);
     match path {
         Some(path) => write(&outcome.terrain, path, &output.options(&opened))?,

@@ -46,7 +46,7 @@ pub(super) fn check(call: &OpCall, used: &Host, options: &HostOptions) -> Verdic
 
 fn replay(call: &OpCall, host: &Host, expected: &[u8]) -> Verdict {
     let mut document = Document::new(call.before.clone(), None);
-    let result = document.run(host, &call.op.name, &call.params);
+    let result = document.run_with(host, &call.op.name, &call.params, |_| Ok(()));
     let bytes = |document: &Document| drum::write(document.terrain());
     let is_as_before = |document: &Document| {
         bytes(document) == drum::write(&call.before) && document.terrain().workspace == call.before.workspace

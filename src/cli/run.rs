@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::mpsc;
-use std::time::SystemTime;
+
 
 use super::args::{Globals, Run};
 use super::{Exit, Outcome, message, open, write};
@@ -65,10 +65,6 @@ fn watch(globals: &Globals, run: &Run) -> Outcome {
     }
 }
 
-/// Enough to tell that an input was saved.
-fn stamps(inputs: &[PathBuf]) -> Vec<(Option<(u64, SystemTime)>, PathBuf)> {
-    let stamp = |file: PathBuf| {
-        (file.metadata().ok().and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?))), file)
-    };
-    files::expand(inputs).unwrap_or_default().into_iter().map(stamp).collect()
+fn stamps(inputs: &[PathBuf]) -> Vec<(Option<files::Stamp>, PathBuf)> {
+    files::expand(inputs).unwrap_or_default().into_iter().map(|file| (files::stamp(&file), file)).collect()
 }

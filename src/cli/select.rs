@@ -1,70 +1,53 @@
-//! The value of `--select`.
+//! The value of `--select`: a level with ids, or any op whose name starts with `select_`.
 
-use std::str::FromStr;
-
-use glam::DVec3;
-
-use crate::bounds::Bounds;
-use crate::surface::Index;
+use super::{Exit, Outcome, usage};
+use crate::script::{Host, ParamKind, Params};
 use crate::terrain::{Element, Id, Level, SelectMode, Terrain};
 use crate::text;
 
-#[derive(Clone, Debug)]
-pub enum Selector {
-    All(Level),
-    /// Ids, and for zones also names.
-    Listed(Level, Vec<String>),
-    /// The vertices inside.
-    Box(Bounds),
+const PREFIX: &str = "select_";
+
+pub(super) fn apply(host: &Host, terrain: &mut Terrain, typed: &str) -> Outcome {
+    let (kind, values) = typed.split_once(':').map_or((typed, None), |(kind, values)| (kind, Some(values)));
+    match (kind.parse::<Level>(), values) {
+        (Ok(level), None) => terrain.select_all(level),
+        (Ok(level), Some(items)) => {
+            let numbers: Vec<u32> = items.split(',').map(|item| find(terrain, level, item.trim())).collect::<Result<_, _>>()?;
+            terrain.select(level, numbers, SelectMode::Replace);
+        }
+        (Err(_), _) => *terrain = by_op(host, terrain, kind, values)?,
+    }
+    Ok(())
 }
 
-impl FromStr for Selector {
-    type Err = String;
-
-    fn from_str(typed: &str) -> Result<Self, String> {
-        match typed.split_once(':') {
-            None => typed.parse().map(Self::All),
-            Some(("box", corners)) => {
-                let corners: [f64; 6] =
-                    text::numbers(corners).ok_or("a box is two corners, as in box:0,0,-100,64,64,100")?;
-                Ok(Self::Box(Bounds::around(corners.chunks(3).map(DVec3::from_slice))))
-            }
-            Some((level, items)) => Ok(Self::Listed(
-                level.parse()?,
-                items.split(',').map(|item| item.trim().to_owned()).collect(),
-            )),
+/// The values fill the op's params in order, three to a vector.
+fn by_op(host: &Host, terrain: &Terrain, kind: &str, values: Option<&str>) -> Result<Terrain, Exit> {
+    let op = host.op(&format!("{PREFIX}{kind}")).map_err(|failure| {
+        let ops = host.ops();
+        let kinds = Level::ALL.iter().map(|level| level.name()).chain(ops.iter().filter_map(|op| op.name.strip_prefix(PREFIX)));
+        if failure.place.is_some() { failure.into() } else { usage(format!("--select: {} is none of {}", text::quoted(kind), text::list(kinds))) }
+    })?;
+    let (mut values, mut params) = (values.into_iter().flat_map(|values| values.split(',')), Params::new());
+    for param in &op.params {
+        let taken: Vec<&str> = values.by_ref().take(if param.kind == ParamKind::Vector { 3 } else { 1 }).collect();
+        if !taken.is_empty() {
+            params.insert(param.name.clone(), param.parse(&taken.join(",")).map_err(|cause| usage(format!("--select {kind}: {cause}")))?);
         }
     }
-}
-
-impl Selector {
-    pub fn apply(&self, terrain: &mut Terrain) -> Result<(), String> {
-        match self {
-            Self::All(level) => terrain.select_all(*level),
-            Self::Listed(level, items) => {
-                let numbers: Vec<u32> =
-                    items.iter().map(|item| find(terrain, *level, item)).collect::<Result<_, _>>()?;
-                terrain.select(*level, numbers, SelectMode::Replace);
-            }
-            Self::Box(bounds) => {
-                let mut index = Index::default();
-                index.update(terrain);
-                terrain.select(
-                    Level::Vertex,
-                    index.vertices_in(*bounds).into_iter().map(Id::number),
-                    SelectMode::Replace,
-                );
-            }
-        }
-        Ok(())
+    if values.next().is_some() {
+        return Err(usage(format!("--select {kind}: too many values; it takes {}", text::list(op.params.iter().map(|param| &param.name)))));
     }
+    Ok(host.run_op(&op.name, terrain, &params)?.terrain)
 }
 
-fn find(terrain: &Terrain, level: Level, item: &str) -> Result<u32, String> {
+fn find(terrain: &Terrain, level: Level, item: &str) -> Result<u32, Exit> {
     let by_name = terrain.zone_named(item).filter(|_| level == Level::Zone).map(Id::number);
     let by_id = || item.parse().ok().filter(|&number| terrain.contains(Element { level, number }));
     by_name.or_else(by_id).ok_or_else(|| {
-        let names = terrain.zones.iter().filter(|_| level == Level::Zone).map(|(_, zone)| &zone.name);
-        format!("--select: there is no {level} {}{}", text::quoted(item), text::suggestion(item, names))
+        let hint = match (level, terrain.numbers(level).last()) {
+            (Level::Zone, _) | (_, None) => text::suggestion(item, terrain.zones.iter().map(|(_, zone)| &zone.name)),
+            (_, Some(last)) => format!("; ids run from 1 to {last}"),
+        };
+        Exit::Failed(format!("--select: there is no {level} {}{hint}", text::quoted(item)))
     })
 }

@@ -1,6 +1,8 @@
 //! The open file: its terrain, its history, and the last op, which can be run again.
 
 mod history;
+mod messages;
+mod session;
 mod watcher;
 mod worker;
 
@@ -9,11 +11,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use watcher::{Watcher, wait_until_quiet};
-pub use worker::{Command, Message, Tone, View, Worker};
+pub use messages::{Command, Message, Tone, ToolUse, View};
+pub use worker::Worker;
 
 use self::history::History;
-use crate::files::{self, ExportOptions, FileError, Format, Report};
-use crate::script::{Failure, Host, OpInfo, Outcome, Params, Purpose, param};
+use crate::files::{self, ExportOptions, FileError, Format, Report, Stamp};
+use crate::script::{Failure, FailureKind, Host, OpInfo, Outcome, Params, Purpose, param};
 use crate::terrain::Terrain;
 
 /// An op, and all that it takes to run it again.
@@ -42,11 +45,13 @@ pub struct Document {
     /// Only a `.drum`: an imported file is never saved over.
     path: Option<PathBuf>,
     saved: Terrain,
+ /// Of the file at `path`, as it was opened or last saved.
+ stamp: Option<Stamp>,
 }
 
 impl Document {
     pub fn new(terrain: Terrain, path: Option<PathBuf>) -> Self {
-        Self { saved: terrain.clone(), terrain, path, ..Self::default() }
+        Self { saved: terrain.clone(), stamp: path.as_deref().and_then(files::stamp), terrain, path, ..Self::default() }
     }
 
     pub fn terrain(&self) -> &Terrain {
@@ -64,6 +69,11 @@ impl Document {
     /// A failure changes nothing, but the op still counts as the last one: mending its file or its
     /// params runs it again.
     pub fn run(&mut self, host: &Host, name: &str, params: &Params) -> Result<Outcome, Failure> {
+        self.run_with(host, name, params, Outcome::write_files)
+    }
+
+    /// `write_files` is given an outcome that has files to write, before it takes effect.
+    pub fn run_with(&mut self, host: &Host, name: &str, params: &Params, write_files: fn(&Outcome) -> Result<(), Failure>) -> Result<Outcome, Failure> {
         let run = Run {
             op: host.op(name)?,
             params: params.clone(),
@@ -71,12 +81,18 @@ impl Document {
             used: BTreeSet::new(),
         };
         self.last = Some(Last { run, is_step: false, reselected: false });
-        self.run_again(host, None).expect("there is a last op now")
+        let result = self.run_last(host, None, write_files).expect("there is a last op now");
+        self.last.take_if(|_| result.as_ref().is_ok_and(|outcome| !outcome.writes.is_empty()));
+        result
     }
 
     /// Runs the last op in place of itself, from the terrain as it was before it. If that fails,
     /// the earlier result stays.
     pub fn run_again(&mut self, host: &Host, params: Option<&Params>) -> Option<Result<Outcome, Failure>> {
+        self.run_last(host, params, |_| Err(Failure::new(FailureKind::Refused, "this writes a file, which only Apply does")))
+    }
+
+    fn run_last(&mut self, host: &Host, params: Option<&Params>, write_files: fn(&Outcome) -> Result<(), Failure>) -> Option<Result<Outcome, Failure>> {
         let Last { run, is_step, reselected } = self.last.as_mut()?;
         if let Ok(op) = host.op(&run.op.name)
             && op != run.op
@@ -86,7 +102,8 @@ impl Document {
         }
         run.params = params.unwrap_or(&run.params).clone();
         let result = host.run_op(&run.op.name, &run.before, &run.params);
-        run.used.extend(host.used_files());
+        let result = result.and_then(|outcome| if outcome.writes.is_empty() { Ok(outcome) } else { write_files(&outcome).map(|()| outcome) });
+ run.used.extend(host.used_files());
         if let Ok(outcome) = &result {
             if std::mem::replace(is_step, outcome.changed) {
                 self.history.pop();
@@ -128,14 +145,15 @@ impl Document {
     /// Returns the op that was undone. The selection comes back too.
     pub fn undo(&mut self) -> Option<Arc<OpInfo>> {
         let step = self.history.undo()?;
-        (self.terrain, self.last) = (step.run.before.clone(), None);
+        self.last = None;
+ go_to(&mut self.terrain, &step.after, &step.run.before);
         Some(step.run.op.clone())
     }
 
     pub fn redo(&mut self) -> Option<Arc<OpInfo>> {
         let step = self.history.redo()?;
         let run = step.run.clone();
-        self.terrain = step.after.clone();
+        go_to(&mut self.terrain, &run.before, &step.after);
         // Running it again would throw away the steps that are still undone.
         let is_newest = self.history.next_redo().is_none();
         self.last = is_newest.then(|| Last { run: run.clone(), is_step: true, reselected: false });
@@ -150,19 +168,33 @@ impl Document {
         self.history.next_redo().map(|step| &*step.run.op)
     }
 
-    pub fn save(&mut self, path: &Path) -> Result<Report, FileError> {
+    /// Unless the user has agreed to `replace` it, a file that another program changed is spared.
+    pub fn save(&mut self, path: &Path, replace: bool) -> Result<Report, FileError> {
+        if !replace && files::stamp(path).is_some_and(|stamp| Some(stamp) != self.stamp) {
+            return Err(FileError::new(path, "not saved, because it has changed on disk; Save as can replace it or keep both"));
+        }
         if Format::of(path) != Ok(Format::Drum) {
             return Err(FileError::new(path, "Save writes only .drum files; use Export for other formats"));
         }
         let report = files::export(&self.terrain, path, &ExportOptions::default())?;
-        (self.saved, self.path) = (self.terrain.clone(), Some(path.to_owned()));
+        (self.saved, self.path, self.stamp) = (self.terrain.clone(), Some(path.to_owned()), files::stamp(path));
         Ok(report)
+    }
+}
+
+/// Crosses a step of the history. Hiding and the like are no steps, so what the user has changed of
+/// them since `from` stays.
+fn go_to(terrain: &mut Terrain, from: &Terrain, to: &Terrain) {
+    let left = std::mem::replace(terrain, to.clone());
+    if !left.workspace.same_settings(&from.workspace) {
+        terrain.adopt_settings(&left.workspace);
     }
 }
 
 /// What to tell the user about an op that ran, if anything.
 pub fn remarks(op: &OpInfo, outcome: &Outcome) -> Vec<String> {
-    let idle = (!outcome.changed && op.purpose == Purpose::Edit)
+    let idle = (!outcome.changed && outcome.writes.is_empty() && op.purpose == Purpose::Edit)
         .then(|| format!("{} found nothing to change.", op.label));
-    idle.into_iter().chain(outcome.reports.iter().cloned()).collect()
+    let written = outcome.writes.iter().map(|(path, _)| format!("Wrote {}.", path.display()));
+ idle.into_iter().chain(outcome.reports.iter().cloned()).chain(written).collect()
 }

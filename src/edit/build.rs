@@ -61,6 +61,16 @@ pub fn set_manual(terrain: &mut Terrain, patch: PatchId, manual: bool) {
     }
 }
 
+/// Frees a bind without moving anything, and gives its vertices the types that fit them.
+pub fn unbind(terrain: &mut Terrain, host: EdgeId) {
+    let freed: Vec<VertexId> = terrain.bound_vertices(host).collect();
+    terrain.unbind(host);
+    freed.into_iter().for_each(|vertex| terrain.vertices[vertex].kind = fitting_type(terrain, vertex, FLATNESS));
+}
+
+/// How far from a plane the directions of a smooth vertex's handles may be.
+pub const FLATNESS: f64 = 1e-4;
+
 /// `Coplanar` if the vertex's handles point within `tolerance` of one plane, else `Corner`.
 pub fn fitting_type(terrain: &Terrain, vertex: VertexId, tolerance: f64) -> VertexType {
     let offset =

@@ -5,13 +5,23 @@
 
 mod assemble;
 mod build;
+mod copy;
+mod cuts;
 mod delta;
+mod merge;
+mod orient;
+mod split;
 mod layers;
 mod separate;
 mod settle;
 
 pub use assemble::{Assembly, Side};
-pub use build::{Sum, add_edge, add_vertex, fitting_type, place, set_manual};
+pub use copy::copy;
+pub use cuts::{Cut, Cuts};
+pub use merge::merge;
+pub use orient::{flip, turn};
+pub use split::{Split, split};
+pub use build::{FLATNESS, unbind,Sum, add_edge, add_vertex, fitting_type, place, set_manual};
 pub use delta::{BATCH, Deltas, Written, write_delta};
 pub use layers::{add_layer, find_layer, merge_layer, remove_layer};
 pub use separate::{Copies, separate};

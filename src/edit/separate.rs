@@ -13,6 +13,7 @@ use crate::terrain::{Control, EdgeId, Id, NumberSet, PatchId, Refusal, Terrain, 
 pub struct Copies {
     pub vertices: BTreeMap<VertexId, VertexId>,
     pub edges: BTreeMap<EdgeId, EdgeId>,
+    pub patches: BTreeMap<PatchId, PatchId>,
 }
 
 pub fn separate(terrain: &mut Terrain, patches: &[PatchId]) -> Result<Copies, Refusal> {
@@ -90,11 +91,8 @@ fn copy_vertex(terrain: &mut Terrain, source: VertexId) -> Result<VertexId, Refu
 }
 
 fn copy_edge(terrain: &mut Terrain, source: EdgeId, ends: [VertexId; 2]) -> Result<EdgeId, Refusal> {
-    let copy = terrain.add_edge(ends)?;
-    terrain.edges[copy].no_smooth = terrain.edges[source].no_smooth;
+    let copy = terrain.add_edge_like(source, ends)?;
     for end in 0..2 {
-        terrain.store(Control::Handle(copy, end), |shape| shape.relative(Control::Handle(source, end)));
-    }
-    terrain.inherit(copy, source);
+        terrain.store(Control::Handle(copy, end), |shape| shape.relative(Control::Handle(source, end))); }
     Ok(copy)
 }

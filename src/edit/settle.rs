@@ -22,7 +22,7 @@ fn drop_unused(terrain: &mut Terrain, before: &Terrain) {
     let edges: Vec<EdgeId> = terrain.edges.diff(&before.edges).filter(unused).collect();
     for edge in edges {
         if terrain.edges[edge].bind().is_some() {
-            terrain.unbind(terrain.edges[edge].host().unwrap_or(edge));
+            super::unbind(terrain, terrain.edges[edge].host().unwrap_or(edge));
         }
         terrain.remove_edge(edge);
     }
@@ -35,7 +35,7 @@ fn drop_unused(terrain: &mut Terrain, before: &Terrain) {
 fn check_locks(after: &Terrain, before: &Terrain) -> Result<(), Refusal> {
     // An op may lift a lock, and is then free to edit what it held.
     let holds = |lock: &Lock, still_linked: Option<bool>| match *lock {
-        Lock::Frozen(zone) => after.zones.get(zone).is_some_and(|zone| zone.frozen),
+        Lock::Frozen(zone) => after.zones.get(zone).is_none_or(|zone| zone.frozen),
         Lock::Linked => still_linked != Some(false),
         Lock::Border => after.workspace.lock_borders,
     };

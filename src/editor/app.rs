@@ -168,7 +168,7 @@ impl App {
 
     fn save(&mut self) {
         match self.view.path.clone() {
-            Some(path) => self.worker.send(Command::Save(path)),
+            Some(path) => self.worker.send(Command::Save { path, replace: false }),
             None => self.ask_for_file(FileJob::Save),
         }
     }

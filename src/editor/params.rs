@@ -15,7 +15,7 @@ pub fn show(ui: &mut Ui, params: &[Param], values: &mut Params) -> bool {
     Grid::new("params").num_columns(2).spacing([10.0, 6.0]).min_col_width(64.0).show(ui, |ui| {
         for param in params
             .iter()
-            .filter(|param| param.when.iter().all(|(name, wanted)| value_of(name) == Some(wanted)))
+            .filter(|param| param.when.iter().all(|(name, wanted)| value_of(name).is_some_and(|value| wanted.contains(value))))
         {
             let (mut value, title) = (value_of(&param.name).cloned(), text::title(&param.name));
             let label = if param.default.is_some() {

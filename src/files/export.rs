@@ -88,6 +88,9 @@ impl Job<'_> {
 
     /// One path, or one for each zone in order.
     fn paths(&self, format: Format) -> Result<Vec<PathBuf>, FormatError> {
+        if self.path.file_name().unwrap_or_default().to_string_lossy().replace(ZONE_PLACEHOLDER, "").contains(['{', '}']) {
+            refuse!("the only placeholder that a name can have is {ZONE_PLACEHOLDER}");
+        }
         let zones = self.zones();
         let has_patches = |&zone: &ZoneId| self.terrain.zones[zone].patch_count() > 0;
         if format != Format::Drum
@@ -186,7 +189,7 @@ fn left_out(terrain: &Terrain, format: Format) -> Option<String> {
         Format::Glb | Format::Obj => (false, false),
     };
     let things = [
-        ("the patches themselves", !keeps_patches),
+        ("the Bezier patches", !keeps_patches),
         ("paint", !keeps_paint && terrain.patches.ids().any(|patch| terrain.paint(patch).is_some())),
         ("binds", format == Format::Bpt && terrain.edges.iter().any(|(_, edge)| edge.bind().is_some())),
         ("zones", format == Format::Bpt && terrain.zones.len() > 1),
@@ -194,5 +197,5 @@ fn left_out(terrain: &Terrain, format: Format) -> Option<String> {
         ("attributes", Level::ALL.iter().any(|&level| terrain.attributes.names(level).next().is_some())),
     ];
     let lost: Vec<&str> = things.into_iter().filter(|(_, lost)| *lost).map(|(thing, _)| thing).collect();
-    (!lost.is_empty()).then(|| format!("This format does not keep {}.", text::list(lost)))
+    (!lost.is_empty()).then(|| format!("Left out of this format: {}.", lost.join(", ")))
 }

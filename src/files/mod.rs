@@ -24,6 +24,14 @@ impl FileError {
     }
 }
 
+/// Enough to tell that a file was written: its length and its time.
+pub type Stamp = (u64, std::time::SystemTime);
+
+pub fn stamp(path: &Path) -> Option<Stamp> {
+    let metadata = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Drum,

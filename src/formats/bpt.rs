@@ -9,14 +9,14 @@ use smallvec::SmallVec;
 
 use super::FormatError;
 use crate::bezier::{Cubic, Net};
-use crate::edit::Assembly;
+use crate::edit::{Assembly, FLATNESS};
 use crate::terrain::{MAX_COORDINATE, PatchId, PatchStyle, Terrain};
 use crate::{refuse, text};
 
 /// Files are often printed to six decimals, and copies of a point can round differently.
 const JOIN_WITHIN: f64 = 1e-5;
 const AUTO_WITHIN: f64 = 1e-9;
-const FLATNESS: f64 = 1e-4;
+
 
 /// Adds the patches to `terrain` as one new zone, joining edges that coincide.
 pub fn read(bytes: &[u8], zone_name: &str, terrain: &mut Terrain) -> Result<(), FormatError> {

@@ -1,12 +1,15 @@
 //! Runs one op on one terrain: all of it, or nothing.
 
+use std::path::PathBuf;
+
+use crate::files::{self, FileError};
 use mlua::{AnyUserData, Lua, MultiValue, Table, Value};
 
 use super::bindings::Ground;
 use super::convert::fail;
 use super::declaration::{Op, OpInfo};
 use super::param::{self, ParamValue, Params};
-use super::{Event, Failure, Vm};
+use super::{Event, Failure, FailureKind, ParamKind, Vm};
 use crate::terrain::Terrain;
 use crate::text;
 
@@ -20,6 +23,19 @@ pub struct Outcome {
     pub changed: bool,
     /// What it had to say, a sentence each.
     pub reports: Vec<String>,
+    /// Files that it wants written. They wait, so that a preview or a redo writes nothing.
+    pub writes: Vec<(PathBuf, Terrain)>,
+}
+
+impl Outcome {
+    /// Must succeed before the terrain is taken over: the op may have deleted what the files hold.
+    pub fn write_files(&self) -> Result<(), Failure> {
+        let write = |(path, terrain): &(PathBuf, Terrain)| match files::targets(terrain, path)?.into_iter().find(|file| file.exists()) {
+            Some(file) => Err(FileError::new(&file, "it exists already, and an op never replaces a file")),
+            None => files::export(terrain, path, &Default::default()).map(drop),
+        };
+        self.writes.iter().try_for_each(write).map_err(|error| Failure::new(FailureKind::Refused, error.to_string()))
+    }
 }
 
 /// An op that a script called directly.
@@ -65,7 +81,12 @@ impl Vm {
             Ok((outcome, values)) => (Ok(outcome), Ok(values)),
             Err(failure) => (Err(failure.clone()), Err(failure)),
         };
-        self.tell(Event::Called(&OpCall { op: op.info, params, before, result }));
+        let call = OpCall { op: op.info, params, before, result };
+        let values = values.and_then(|values| call.result.iter().try_for_each(Outcome::write_files).map(|()| values));
+        if values.is_err() {
+            *ground.borrow_mut::<Ground>()? = Ground::new(call.before.clone());
+        }
+        self.tell(Event::Called(&call));
         values.map_err(|failure| match failure.place {
             Some(_) => failure.into(),
             None => {
@@ -84,6 +105,9 @@ impl Vm {
     ) -> Result<(Outcome, MultiValue), Failure> {
         self.watchdog.next_step();
         self.reports.take();
+        self.writes.take();
+        let files = op.info.params.iter().filter(|param| param.kind == ParamKind::File).filter_map(|param| params.get(&param.name));
+        self.given_files.replace(files.map(|path| path.to_string().into()).collect());
         let before = ground.borrow::<Ground>()?.terrain.clone();
         let values = self.run_body(lua, op, ground, params)?;
         self.watchdog.next_step();
@@ -98,7 +122,7 @@ impl Vm {
             terrain.workspace = workspace;
             *ground = Ground::new(terrain.clone());
         }
-        Ok((Outcome { terrain, changed, reports: self.reports.take() }, values))
+        Ok((Outcome { terrain, changed, reports: self.reports.take(), writes: self.writes.take() }, values))
     }
 
     fn run_body(
@@ -119,12 +143,14 @@ impl Vm {
         let before = ground.borrow::<Ground>()?.clone();
         // Each op has random numbers of its own, so its result does not depend on its caller.
         let seed = if let Some(ParamValue::Number(seed)) = params.get("seed") { *seed } else { 0.0 };
-        let callers_random = self.random.replace(seed.into());
+        let writes = self.writes.borrow().len();
+ let callers_random = self.random.replace(seed.into());
         self.nesting.update(|depth| depth + 1);
         let result = self.sandbox().call(lua, &op.run, (ground, table));
         self.nesting.update(|depth| depth - 1);
         self.random.set(callers_random);
         if result.is_err() {
+ self.writes.borrow_mut().truncate(writes);
             *ground.borrow_mut::<Ground>()? = before;
         }
         result
@@ -132,7 +158,7 @@ impl Vm {
 }
 
 /// Reading a param that was never declared is an error, where plain Lua would give nil.
-fn param_table(lua: &Lua, op: &Op, params: &Params) -> mlua::Result<Table> {
+pub(super) fn param_table(lua: &Lua, op: &Op, params: &Params) -> mlua::Result<Table> {
     let table = lua.create_table_from(params.clone())?;
     let info = op.info.clone();
     let missing = lua.create_function(move |_, (_, key): (Value, String)| {

@@ -1,5 +1,6 @@
 //! Reads the table that an op's file returns.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,6 +15,45 @@ crate::named_enum! {
     /// What an op is for. Only one that edits is told off for changing nothing.
     #[derive(Default)]
     Purpose { #[default] Edit = "edit", Select = "select", Report = "report" }
+}
+
+crate::named_enum! {
+    /// How the pointer sets an op's params.
+    GizmoKind {
+        /// Arrows and planes, for a vector.
+        Move = "move",
+        /// Rings, for an angle and an axis.
+        Rotate = "rotate",
+        /// For a vector of factors.
+        Scale = "scale",
+        /// One arrow, for a length.
+        Height = "height",
+        /// The edge under the pointer. Hovering previews and a click applies.
+        Edge = "edge",
+        /// One vertex, dragged onto another.
+        Link = "link",
+    }
+}
+
+impl GizmoKind {
+    fn params(self) -> &'static [ParamKind] {
+        match self {
+            Self::Move | Self::Scale => &[ParamKind::Vector],
+            Self::Rotate => &[ParamKind::Angle, ParamKind::Vector],
+            Self::Height => &[ParamKind::Length],
+            Self::Edge => &[ParamKind::Integer],
+            Self::Link => &[ParamKind::Integer; 2],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gizmo {
+    pub kind: GizmoKind,
+    /// The names of the params that it sets.
+    pub params: Vec<String>,
+    /// Dragging the selection with Shift held drives this op, whatever tool is chosen.
+    pub on_shift_drag: bool,
 }
 
 /// All that the panel, the command line and the docs know of an op.
@@ -32,12 +72,19 @@ pub struct OpInfo {
     pub purpose: Purpose,
     /// Gates otherwise fail it for turning a seam into open edges.
     pub opens_seams: bool,
+    /// Such as "W" or "Ctrl+I". It chooses an op that has a gizmo, and applies any other.
+    pub key: Option<String>,
+    pub gizmo: Option<Gizmo>,
+    /// If not, the panel shows it only to a search.
+    pub listed: bool,
 }
 
 #[derive(Clone)]
 pub(super) struct Op {
     pub info: Arc<OpInfo>,
     pub run: Function,
+ pub anchor: Option<Function>,
+ pub overlay: Option<Function>,
 }
 
 /// `None` if the value is a module and makes no claim to be an op.
@@ -53,7 +100,7 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
         Value::Nil => return fail("the file returns nothing: an op returns a table with a 'run' function"),
         _ => return Ok(None),
     };
-    let fields = Fields::new(table, &["label", "doc", "params", "run", "levels", "purpose", "opens_seams"])?;
+    let fields = Fields::new(table, &["label", "doc", "params", "run", "levels", "purpose", "opens_seams", "key", "gizmo", "anchor", "overlay", "listed"])?;
     let Some(run) = fields.get("run")? else { return fail("an op needs a 'run' function") };
     let params: Vec<Table> = fields.get("params")?.unwrap_or_default();
     if fields
@@ -67,12 +114,18 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
         if params[..index].iter().any(|earlier| earlier.name == param.name) {
             return fail(format!("two params are named '{}'", param.name));
         }
-        super::param::complete(&params, &param.when)
-            .or_else(|cause| fail(format!("in 'when' of '{}': {cause}", param.name)))?;
+        for (name, value) in param.when.iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value))) {
+            let checked = super::param::complete(&params, &Params::from([(name.clone(), value.clone())]));
+            checked.or_else(|cause| fail(format!("in 'when' of '{}': {cause}", param.name)))?;
+        }
     }
     let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let levels: Vec<Named<Level>> = fields.get("levels")?.unwrap_or_default();
+    let gizmo = fields.get::<Table>("gizmo")?.map(|table| read_gizmo(&table, &params)).transpose()?;
     let info = OpInfo {
+        gizmo,
+        key: fields.get("key")?,
+        listed: fields.toggle("listed")?.unwrap_or(true),
         label: fields.get("label")?.unwrap_or_else(|| text::title(&name)),
         doc: fields.get("doc")?.unwrap_or_default(),
         name,
@@ -84,7 +137,27 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
         purpose: fields.get::<Named<Purpose>>("purpose")?.unwrap_or_default().0,
         opens_seams: fields.toggle("opens_seams")?.unwrap_or_default(),
     };
-    Ok(Some(Op { info: Arc::new(info), run }))
+    Ok(Some(Op { info: Arc::new(info), run, anchor: fields.get("anchor")?, overlay: fields.get("overlay")? }))
+}
+
+fn read_gizmo(table: &Table, declared: &[Param]) -> mlua::Result<Gizmo> {
+    let fields = Fields::new(table, &["kind", "params", "on_shift_drag"])?;
+    let Some(Named::<GizmoKind>(kind)) = fields.get("kind")? else { return fail("a gizmo needs a 'kind'") };
+    let params: Vec<String> = fields.get("params")?.unwrap_or_default();
+    let kinds = params.iter().map(|name| declared.iter().find(|param| param.name == *name).map(|param| param.kind));
+    if !kinds.eq(kind.params().iter().copied().map(Some)) {
+        return fail(format!("the 'params' of a {kind} gizmo must name the op's params of these kinds: {}", text::list(kind.params().iter().map(|kind| kind.name()))));
+    }
+    Ok(Gizmo { kind, params, on_shift_drag: fields.toggle("on_shift_drag")?.unwrap_or_default() })
+}
+
+/// A value, or a list of them.
+struct OneOf(Vec<ParamValue>);
+
+impl mlua::FromLua for OneOf {
+    fn from_lua(value: Value, lua: &mlua::Lua) -> mlua::Result<Self> {
+        if value.is_table() { lua.unpack(value).map(Self) } else { Ok(Self(vec![lua.unpack(value)?])) }
+    }
 }
 
 pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
@@ -104,7 +177,7 @@ pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
     }
     let own: &[&str] = match kind {
         ParamKind::Choice => &["choices"],
-        ParamKind::Toggle | ParamKind::Text => &[],
+        ParamKind::Toggle | ParamKind::Text | ParamKind::Zone | ParamKind::Layer | ParamKind::File => &[],
         _ => &["min", "max"],
     };
     let fields =
@@ -116,7 +189,7 @@ pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
         min: fields.get("min")?,
         max: fields.get("max")?,
         choices: fields.get("choices")?.unwrap_or_default(),
-        when: fields.get::<Params>("when")?.unwrap_or_default(),
+        when: fields.get::<BTreeMap<String, OneOf>>("when")?.into_iter().flatten().map(|(name, values)| (name, values.0)).collect(),
         name,
     };
     if kind == ParamKind::Choice && param.choices.is_empty() {

@@ -21,7 +21,9 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     globals.set("report", lua.create_function(report)?)?;
     globals.set("refuse", lua.create_function(refuse)?)?;
     globals.set("refusal_of", lua.create_function(refusal_of)?)?;
-    globals.set("progress", lua.create_function(progress)?)?;
+    globals.set("new_terrain", lua.create_function(new_terrain)?)?;
+ globals.set("write_file", lua.create_function(write_file)?)?;
+ globals.set("progress", lua.create_function(progress)?)?;
     let noise =
         |_: &Lua, (seed, x, y, z): (f64, f64, f64, f64)| Ok(surface::noise(seed as i64, DVec3::new(x, y, z)));
     globals.set("noise", lua.create_function(noise)?)?;
@@ -38,7 +40,7 @@ pub(super) fn native(lua: &Lua) -> mlua::Result<Table> {
     let check_param =
         lua.create_function(|_, table: Table| super::declaration::read_param(&table).map(drop))?;
     let native =
-        record!(lua, { "check_param" = check_param, "new_terrain" = lua.create_function(new_terrain)? })?;
+        record!(lua, { "check_param" = check_param})?;
     native.set_readonly(true);
     Ok(native)
 }
@@ -116,11 +118,20 @@ fn random(lua: &Lua, (first, second): (Option<f64>, Option<f64>)) -> mlua::Resul
 }
 
 pub(super) fn files(lua: &Lua) -> mlua::Result<Table> {
-    record!(lua, { "new" = lua.create_function(new_terrain)?, "open" = lua.create_function(open)?, "save" = lua.create_function(save)? })
+    record!(lua, {  "open" = lua.create_function(open)?, "save" = lua.create_function(save)? })
 }
 
 fn new_terrain(_: &Lua, (): ()) -> mlua::Result<Ground> {
     Ok(Ground::new(Terrain::default()))
+}
+
+fn write_file(lua: &Lua, (mut ground, path): (UserDataRefMut<Ground>, PathBuf)) -> mlua::Result<()> {
+    let vm = Vm::of(lua);
+    if vm.nesting.get() == 0 || !vm.given_files.borrow().contains(&path) {
+        return fail("an op can write only to a path that the user gave as one of its 'file' params");
+    }
+    vm.writes.borrow_mut().push((path, ground.settle()?));
+    Ok(())
 }
 
 fn file_error(error: FileError) -> mlua::Error {

@@ -6,6 +6,7 @@ mod convert;
 mod declaration;
 mod failure;
 mod globals;
+mod guide;
 mod library;
 pub mod param;
 mod registry;
@@ -21,7 +22,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use call::{OpCall, Outcome};
-pub use declaration::{OpInfo, Purpose};
+pub use declaration::{Gizmo, GizmoKind, OpInfo, Purpose};
+pub use guide::{Guide, GuideLine};
 pub use failure::{Failure, FailureKind, Place};
 pub use library::Refreshed;
 use mlua::{Function, IntoLua, Lua, Table, UserDataRefMut, Value};
@@ -83,6 +85,9 @@ struct Vm {
     nesting: Cell<usize>,
     random: Cell<globals::Random>,
     reports: RefCell<Vec<String>>,
+ /// The paths among the outermost op's params, and what is to be written to them.
+ given_files: RefCell<Vec<PathBuf>>,
+ writes: RefCell<Vec<(PathBuf, Terrain)>>,
     listener: RefCell<Option<Listener>>,
     export: RefCell<ExportOptions>,
     /// Follows whichever terrain was last asked a spatial question.
@@ -135,6 +140,8 @@ impl Host {
             nesting: Cell::default(),
             random: Cell::default(),
             reports: RefCell::default(),
+ given_files: RefCell::default(),
+ writes: RefCell::default(),
             listener: RefCell::default(),
             export: RefCell::default(),
             index: RefCell::default(),
@@ -222,7 +229,10 @@ impl Host {
     /// Runs a file with the globals `terrain`, `args` and `files`, and returns its `terrain`.
     pub fn run_script(&self, file: &Path, terrain: &Terrain, args: &[String]) -> Result<Terrain, Failure> {
         self.job(|| {
-            let (_, environment) = self.run_file(file, terrain, args)?;
+            let (returned, environment) = self.run_file(file, terrain, args)?;
+            if returned.as_table().is_some_and(|table| table.raw_get::<Function>("run").is_ok()) {
+                return Err(Failure::error("this is an op, not a script: run it with 'drumlin op NAME --ops FOLDER'"));
+            }
             let ground = environment.raw_get::<UserDataRefMut<Ground>>("terrain");
             let mut ground =
                 ground.map_err(|_| Failure::error("the global 'terrain' no longer holds a terrain"))?;

@@ -20,6 +20,11 @@ crate::named_enum! {
         Choice = "choice",
         Text = "text",
         Vector = "vector",
+ /// Text that the panel offers a list for.
+ Zone = "zone",
+ Layer = "layer",
+ /// A path that the op may write to.
+ File = "file",
     }
 }
 
@@ -48,8 +53,8 @@ pub struct Param {
     pub min: Option<f64>,
     pub max: Option<f64>,
     pub choices: Vec<String>,
-    /// The panel shows it only while these other params have these values.
-    pub when: Params,
+    /// The panel shows it only while each of these other params has one of these values.
+    pub when: BTreeMap<String, Vec<ParamValue>>,
 }
 
 /// As the command line takes it.
@@ -70,7 +75,7 @@ impl Param {
         let zero = 0.0f64.max(self.min.unwrap_or(0.0)).min(self.max.unwrap_or(f64::MAX));
         match self.kind {
             ParamKind::Toggle => ParamValue::Toggle(false),
-            ParamKind::Choice | ParamKind::Text => {
+            ParamKind::Choice | ParamKind::Text | ParamKind::Zone | ParamKind::Layer | ParamKind::File => {
                 ParamValue::Text(self.choices.first().cloned().unwrap_or_default())
             }
             ParamKind::Vector => ParamValue::Vector(DVec3::splat(zero)),
@@ -88,6 +93,9 @@ impl Param {
             ParamKind::Toggle => "true or false",
             ParamKind::Choice => return format!("one of {}", self.choices.join(", ")),
             ParamKind::Text => "text",
+ParamKind::Zone => "a zone's name",
+ParamKind::Layer => "a layer's name",
+ParamKind::File => "a path",
             ParamKind::Vector => "three numbers",
             _ if self.is_whole() => "a whole number",
             _ => "a number",
@@ -117,7 +125,7 @@ impl Param {
                 vector.to_array().into_iter().all(in_range)
             }
             (ParamValue::Text(text), ParamValue::Text(_)) => {
-                self.kind == ParamKind::Text || self.choices.contains(text)
+                self.kind != ParamKind::Choice || self.choices.contains(text)
             }
             (ParamValue::Toggle(_), ParamValue::Toggle(_)) => true,
             _ => false,

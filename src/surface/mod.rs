@@ -1,6 +1,7 @@
 //! Questions about the ground that change nothing: what is where, and what a ray hits.
 
 mod index;
+mod nearby;
 mod noise;
 mod pick;
 

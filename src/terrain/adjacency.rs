@@ -105,6 +105,24 @@ impl Terrain {
         }
     }
 
+    /// The edge across a vertex from this one: half-way round a closed fan with an even number of
+    /// edges, or the other rim edge of a rim vertex with three.
+    pub fn opposite(&self, vertex: VertexId, edge: EdgeId) -> Option<EdgeId> {
+        let edges = &self.vertices[vertex].edges;
+        let is_rim = |edge: &EdgeId| self.edges[*edge].patches().count() == 1;
+        if edges.iter().any(is_rim) {
+            let mut others = edges.iter().copied().filter(|other| *other != edge && is_rim(other));
+            return others.next().filter(|_| edges.len() == 3 && is_rim(&edge));
+        }
+        let next = |&edge: &EdgeId| {
+            let patch = &self.patches[self.edges[edge].patches[usize::from(self.edges[edge].end_at(vertex))]?];
+            Some(patch.edges[(patch.corner_of(vertex)? + 3) % 4]).filter(|&next| next != edge)
+        };
+        let round: SmallVec<[EdgeId; 8]> = std::iter::successors(Some(edge), next).take(edges.len()).collect();
+        let is_one_fan = round.len() == edges.len() && !round[1..].contains(&edge);
+        (is_one_fan && edges.len().is_multiple_of(2)).then(|| round[edges.len() / 2])
+    }
+
     /// The 16 controls of a patch, placed as in its net.
     pub fn controls_of(&self, id: PatchId) -> [[Control; 4]; 4] {
         use crate::bezier::Net;

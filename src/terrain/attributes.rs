@@ -94,6 +94,23 @@ impl Attributes {
         }
     }
 
+    /// Gives `heir` the values on which all of `sources` agree.
+    pub fn inherit_common<const N: usize>(&mut self, heir: Element, sources: [Element; N]) {
+        if self.is_empty(heir.level) {
+            return;
+        }
+        for (name, column) in &self.clone().by_level[heir.level as usize] {
+            let values = sources.map(|source| column.value(source.number as usize));
+            if values.iter().all(|value| *value == values[0]) {
+                self.set(heir, name, values[0].clone());
+            }
+        }
+    }
+
+    pub(super) fn is_empty(&self, level: Level) -> bool {
+        self.by_level[level as usize].is_empty()
+    }
+
     pub(super) fn forget(&mut self, element: Element) {
         let columns = &self.by_level[element.level as usize];
         if columns.values().any(|column| column.value(element.number as usize).is_some()) {

@@ -45,6 +45,16 @@ impl Field {
         } = value + 0.0;
     }
 
+    #[inline]
+    pub fn set_offsets(&mut self, edge: EdgeId, offsets: [DVec3; 2]) {
+        self.offsets.set(edge.index(), offsets.map(|offset| offset + 0.0));
+    }
+
+    #[inline]
+    pub fn set_twists(&mut self, patch: PatchId, twists: [DVec3; 4]) {
+        self.twists.set(patch.index(), twists.map(|twist| twist + 0.0));
+    }
+
     pub fn add_scaled(&mut self, other: &Self, scale: f64) {
         let add = |ours: &mut [DVec3], theirs: &[DVec3]| {
             ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours += *theirs * scale);

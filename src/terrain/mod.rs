@@ -129,10 +129,15 @@ impl Terrain {
         self.paint.set(patch.index(), paint.filter(|paint| !paint.is_blank()));
     }
 
-    /// Gives `heir` the attributes of `source`.
+    /// Gives `heir` the attributes of `source`, and hides it if that is a hidden patch.
     pub fn inherit<I: Id>(&mut self, heir: I, source: I) {
-        let from = self.attributes.clone();
-        self.attributes.inherit(heir.element(), &from, source.element());
+        if !self.attributes.is_empty(I::LEVEL) {
+            let from = self.attributes.clone();
+            self.attributes.inherit(heir.element(), &from, source.element());
+        }
+        if I::LEVEL == Level::Patch && self.workspace.hidden.contains(source.number()) {
+            self.workspace.hidden.set(heir.number(), true);
+        }
     }
 
     /// The box round the controls of these patches.

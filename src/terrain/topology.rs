@@ -34,6 +34,16 @@ impl Terrain {
         Ok(edge)
     }
 
+    /// With the flags and attributes of another.
+    pub fn add_edge_like(&mut self, source: EdgeId, ends: [VertexId; 2]) -> Result<EdgeId, Refusal> {
+        let edge = self.add_edge(ends)?;
+        if self.edges[source].no_smooth {
+            self.edges[edge].no_smooth = true;
+        }
+        self.inherit(edge, source);
+        Ok(edge)
+    }
+
     /// The edges are sides 0 to 3, so they run anticlockwise seen from the front.
     pub fn add_patch(
         &mut self,
@@ -41,7 +51,7 @@ impl Terrain {
         zone: ZoneId,
         style: PatchStyle,
     ) -> Result<PatchId, Refusal> {
-        let (vertices, starts) = self.ring(edges, None)?;
+        let (vertices, starts) = self.ring(edges)?;
         let patch = self.patches.push(Patch { style, zone, vertices, edges, starts })?;
         self.claim_edges(patch, true);
         self.zones[zone].patch_count += 1;
@@ -50,8 +60,17 @@ impl Terrain {
 
     /// Gives a patch other edges, or the same ones in another order.
     pub fn reshape_patch(&mut self, patch: PatchId, edges: [EdgeId; 4]) -> Result<(), Refusal> {
-        let (vertices, starts) = self.ring(edges, Some(patch))?;
+        self.lift_patch(patch);
+        self.seat_patch(patch, edges)
+    }
+
+    /// Takes a patch off its edges. It must be seated again before anything else looks at it.
+    pub(crate) fn lift_patch(&mut self, patch: PatchId) {
         self.claim_edges(patch, false);
+    }
+
+    pub(crate) fn seat_patch(&mut self, patch: PatchId, edges: [EdgeId; 4]) -> Result<(), Refusal> {
+        let (vertices, starts) = self.ring(edges)?;
         let row = &mut self.patches[patch];
         (row.vertices, row.edges, row.starts) = (vertices, edges, starts);
         self.claim_edges(patch, true);
@@ -59,7 +78,7 @@ impl Terrain {
     }
 
     /// The corners of a ring of edges, and the end of each edge at which the ring enters it.
-    fn ring(&self, edges: [EdgeId; 4], owner: Option<PatchId>) -> Result<([VertexId; 4], [u8; 4]), Refusal> {
+    fn ring(&self, edges: [EdgeId; 4]) -> Result<([VertexId; 4], [u8; 4]), Refusal> {
         let rows = edges.map(|edge| &self.edges[edge]);
         let starts: [u8; 4] =
             std::array::from_fn(|side| u8::from(!rows[(side + 1) % 4].ends.contains(&rows[side].ends[1])));
@@ -72,7 +91,7 @@ impl Terrain {
                 refuse!(at edge, "the edges of a patch must make a ring with four corners, but {edge} does not lead on to {}", edges[next]);
             }
             if let Some(other) =
-                rows[side].patches[usize::from(starts[side])].filter(|&other| Some(other) != owner)
+                rows[side].patches[usize::from(starts[side])]
             {
                 refuse!(at edge, "{other} already runs along {edge} that way: a new patch there would overlap it or face backwards");
             }
@@ -139,7 +158,10 @@ impl Terrain {
     }
 
     fn forget(&mut self, element: Element, controls: impl IntoIterator<Item = Control>) {
-        controls.into_iter().for_each(|control| self.clear(control));
+        for control in controls {
+ self.clear(control);
+ self.workspace.controls.set(control.number(), false);
+ }
         self.attributes.forget(element);
         self.workspace.forget(element);
     }

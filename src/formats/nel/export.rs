@@ -18,6 +18,9 @@ use crate::terrain::{PatchId, Source, Terrain, ZoneId};
 /// A control that is within this of where import put it has not moved, in metres.
 const UNMOVED: f64 = 1e-6;
 
+/// Rounding a locked border to a coarser step than this, in metres, would open a visible gap.
+const COARSEST_PINNED_STEP: f32 = 0.02;
+
 pub struct Exported {
     pub zone: ZoneId,
     pub bytes: Vec<u8>,
@@ -31,6 +34,12 @@ pub struct Exported {
 pub fn export(terrain: &Terrain, file_name: Option<&str>) -> Result<Vec<Exported>, FormatError> {
     let all: Vec<ZoneId> = terrain.zones.ids().collect();
     let world = World::new(terrain, &all, file_name.and_then(cell_id))?;
+    for (_, zone) in terrain.zones.iter().filter(|(_, zone)| !zone.frozen && Some(zone.name.as_str()) != file_name) {
+        let own = zone.source.as_ref().map(|source| source.file_id).filter(|&id| id != 0);
+        if let Some((own, named)) = own.zip(file_name.and_then(cell_id)).filter(|(own, named)| own != named) {
+            refuse!("this is zone {}, and the game would look for zone {} under that name", cell_name(own), cell_name(named));
+        }
+    }
     let written = all.into_par_iter().filter(|&zone| !terrain.zones[zone].frozen);
     let plans: Vec<Plan> = written.map(|zone| Plan::new(terrain, &world, zone)).collect::<Result<_, _>>()?;
     let nothing_edited = plans.iter().all(|plan| plan.unedited);
@@ -117,6 +126,10 @@ impl Plan {
         let nets: Vec<Net> = numbered.patches.iter().map(net).collect();
         let packing =
             Packing::fitting(nets.iter().map(Net::bounds).collect(), old.as_ref().map(|old| old.packing));
+
+        if numbered.has_pins() && old.as_ref().is_some_and(|old| packing.scale > old.packing.scale.max(COARSEST_PINNED_STEP)) {
+            refuse!("zone '{}' has grown too large to meet its neighbours' files with 16-bit points", terrain.zones[self.zone].name);
+        }
 
         let mut lost_light = false;
         let mut patches = Vec::with_capacity(nets.len());

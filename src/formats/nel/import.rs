@@ -20,6 +20,11 @@ const FLATNESS: f64 = 0.01;
 /// In metres, beyond what packing explains: real seams gape by up to 31 mm.
 const USUAL_GAP: f64 = 0.05;
 
+/// What two packing steps excuse. However coarse they are, 10 cm is a crack.
+fn widest_gap(both_steps: f64) -> f64 {
+ (USUAL_GAP + 2.0 * both_steps).min(0.1)
+}
+
 /// One parsed file, without the lighting that only its compressed bytes need to hold.
 pub struct Incoming {
     pub frozen: bool,
@@ -165,7 +170,7 @@ impl<'a> Joiner<'a> {
         for (index, file) in files.iter().enumerate() {
             if let Some(other) = joiner.by_id.insert(file.id(), index).filter(|_| file.id() != 0) {
                 let cause = format!(
-                    "it is zone {}, and so is '{}': open only one of them",
+                    "it is zone {}, and so is another file named '{}': open only one of them",
                     cell_name(file.id()),
                     files[other].name
                 );
@@ -235,7 +240,7 @@ impl<'a> Joiner<'a> {
                 worst = worst.max(self.gap(side, self.side(index, other), slot, others.len()));
             }
         }
-        if worst > USUAL_GAP + 4.0 * step {
+        if worst > widest_gap(2.0 * step) {
             self.mended
                 .push(Problem(index, format!("a seam inside it gapes by {worst:.3} m; the gap was closed")));
         }
@@ -284,7 +289,7 @@ impl<'a> Joiner<'a> {
         }
         for (other, gap) in gaps
             .into_iter()
-            .filter(|&(other, gap)| gap > USUAL_GAP + 2.0 * (file.step + self.files[other].step))
+            .filter(|&(other, gap)| gap > widest_gap(file.step + self.files[other].step))
         {
             self.mended.push(Problem(
                 index,

@@ -35,6 +35,13 @@ pub struct Numbered {
     pinned_vertices: Vec<BorderVertex>,
 }
 
+impl Numbered {
+    /// Whether it borders a file that will not be written.
+    pub fn has_pins(&self) -> bool {
+        !self.pinned_vertices.is_empty()
+    }
+}
+
 pub fn source_bytes(source: &Source) -> Result<Vec<u8>, FormatError> {
     let damaged = |cause: &dyn std::fmt::Display| {
         FormatError(format!("the document's copy of an imported zone is damaged: {cause}"))

@@ -4,13 +4,13 @@
 use std::io::Read;
 
 use glam::DVec3;
-use mlua::{Buffer, Lua};
+use mlua::{Buffer, Lua, Table};
 use rayon::prelude::*;
 
 use super::Methods;
 use crate::edit::{self, BATCH, Deltas};
-use crate::script::convert::{Ids, Named, Point, Whole, fail};
-use crate::terrain::{Control, Id, Level, Reach, Terrain, VertexId, sorted};
+use crate::script::convert::{Ids, Named, Point, Whole, fail, record};
+use crate::terrain::{Control, EdgeId, Id, Level, Reach, Terrain, VertexId, sorted};
 
 pub(super) fn add(methods: &mut Methods) {
     methods.query("position", |_, terrain, control: Whole| {
@@ -23,6 +23,8 @@ pub(super) fn add(methods: &mut Methods) {
         let control = control.control(terrain)?;
         Ok(!terrain.is_derived(control) && terrain.lock(control).is_none())
     });
+    methods.query("owner", |_, terrain, control: Whole| Ok(terrain.owner(control.control(terrain)?).number()));
+    methods.query("handles", handles);
     methods.query("controls_at", controls_at);
     methods.query("read", |lua, terrain, (controls, meaning): (Buffer, Option<Named<Deltas>>)| {
         let (shape, controls) = (terrain.shape(), checked(terrain, &controls)?);
@@ -58,32 +60,49 @@ pub(super) fn add(methods: &mut Methods) {
     );
 }
 
+fn handles(lua: &Lua, terrain: &Terrain, vertex: Whole) -> mlua::Result<Vec<Table>> {
+    let vertex: VertexId = vertex.id(terrain)?;
+    let (edges, shape) = (terrain.vertices[vertex].edges(), terrain.shape());
+    let describe = |&id: &EdgeId| {
+        let (edge, handle) = (&terrain.edges[id], Control::Handle(id, terrain.edges[id].end_at(vertex)));
+        let tiles = edge.patches().filter_map(|patch| Some(terrain.patches[patch].tiles_along(terrain.patches[patch].side_of(id)?)));
+        record!(lua, {
+            "control" = handle.number(),
+            "edge" = id.number(),
+            "offset" = Point(shape.relative(handle)),
+            "derived" = terrain.is_derived(handle),
+            "locked" = terrain.lock(handle).is_some(),
+            "opposite" = terrain.opposite(vertex, id).and_then(|other| edges.iter().position(|&edge| edge == other)).map(|index| index + 1),
+            "tiles" = tiles.max(),
+            "chord" = shape.vertex(vertex).distance(shape.vertex(edge.other_end(vertex))),
+        })
+    };
+    edges.iter().map(describe).collect()
+}
+
 /// Each vertex that is not locked, followed by its free handles and interiors. Also returns how
-/// many vertices were left out.
+/// many vertices are locked, and how many bound.
 fn controls_at(
     lua: &Lua,
     terrain: &Terrain,
     (vertices, with_bound): (Option<Ids>, bool),
-) -> mlua::Result<(Buffer, usize)> {
+) -> mlua::Result<(Buffer, usize, usize)> {
     let vertices: Vec<VertexId> = match vertices {
         Some(ids) => sorted(ids.checked(terrain)?),
         None => terrain.selected_as(Level::Vertex, Reach::Touching).into_iter().filter_map(Id::new).collect(),
     };
     let may_have_locks = terrain.may_have_locks();
-    let (mut controls, mut left_out) = (Vec::with_capacity(vertices.len() * 5), 0);
+    let (mut controls, mut locked, mut bound) = (Vec::with_capacity(vertices.len() * 5), 0, 0);
     for vertex in vertices {
         if may_have_locks && terrain.vertex_lock(vertex).is_some() {
-            left_out += 1;
-            continue;
+            locked += 1; continue;
         }
-        if with_bound || terrain.vertices[vertex].bound().is_none() {
-            controls.push(Control::Vertex(vertex).number());
-        } else {
-            left_out += 1;
-        }
+        let is_bound = terrain.vertices[vertex].bound().is_some();
+ bound += usize::from(is_bound);
+ if with_bound || !is_bound { controls.push(Control::Vertex(vertex).number()); }
         terrain.visit_riders(vertex, |control| controls.push(control.number()));
     }
-    Ok((lua.create_buffer(bytemuck::cast_slice(&controls))?, left_out))
+    Ok((lua.create_buffer(bytemuck::cast_slice(&controls))?, locked, bound))
 }
 
 fn checked(terrain: &Terrain, controls: &Buffer) -> mlua::Result<Vec<Control>> {

@@ -8,7 +8,7 @@ use super::Methods;
 use crate::edit;
 use crate::script::convert::{Fields, Ids, Named, Whole, fail};
 use crate::terrain::{
-    Attribute, EdgeId, Level, ORDERS, Paint, PatchId, Terrain, VertexId, VertexType, ZoneId,
+    Attribute, EdgeId, Id, Level, ORDERS, Paint, PatchId, Terrain, VertexId, VertexType, ZoneId,
 };
 
 pub(super) fn add(methods: &mut Methods) {
@@ -30,6 +30,18 @@ pub(super) fn add(methods: &mut Methods) {
             Ok(())
         },
     );
+    methods.query("with_attribute", |_, terrain, (Named(level), name): (Named<Level>, String)| {
+        Ok(terrain.attributes.values(level, &name).map(|(number, _)| number).collect::<Vec<_>>())
+    });
+    methods.query("attribute_names", |_, terrain, Named(level)| Ok(terrain.attributes.names(level).map(str::to_owned).collect::<Vec<_>>()));
+    methods.edit("release_links", |_, terrain, ()| {
+        let is_ours = |element| terrain.is_editable(element);
+        let edges: Vec<EdgeId> = terrain.edges.iter().filter(|(id, edge)| edge.linked && is_ours(id.element())).map(|(id, _)| id).collect();
+        let vertices: Vec<VertexId> = terrain.vertices.iter().filter(|(id, vertex)| vertex.linked && is_ours(id.element())).map(|(id, _)| id).collect();
+        edges.iter().for_each(|&edge| terrain.edges[edge].linked = false);
+        vertices.into_iter().for_each(|vertex| terrain.vertices[vertex].linked = false);
+        Ok(edges.len())
+    });
     methods.query("read_paint", |lua, terrain, patch: Whole| {
         lua.create_buffer(terrain.paint_or_blank(patch.id(terrain)?).to_bytes())
     });

@@ -39,6 +39,16 @@ impl Ground {
     }
 }
 
+/// A terrain that is given as an argument. It is copied at once, since it may be the very one
+/// whose method is called.
+struct Snapshot(Terrain);
+
+impl mlua::FromLua for Snapshot {
+    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
+        UserDataRef::<Ground>::from_lua(value, lua).map(|ground| Self(ground.terrain.clone())).or_else(|_| fail("expected a terrain"))
+    }
+}
+
 struct Methods<'a> {
     registry: &'a mut UserDataRegistry<Ground>,
     names: Vec<&'static str>,
@@ -86,7 +96,7 @@ impl UserData for Ground {
             add(&mut methods);
         }
         methods
-            .query("same_as", |_, terrain, other: UserDataRef<Self>| Ok(terrain.same_data(&other.terrain)));
+            .query("same_as", |_, terrain, Snapshot(other)| Ok(terrain.same_data(&other)));
         let Methods { registry, names } = methods;
         registry.add_method("snapshot", |_, ground, ()| Ok(ground.clone()));
         registry.add_meta_function(MetaMethod::Index, move |lua, (_, name): (Value, String)| {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use mlua::{Lua, Table};
 
-use super::Methods;
-use crate::edit::{self, Sum};
-use crate::script::convert::{Ids, Point, Whole, fail, record};
-use crate::terrain::{EdgeId, Id, PatchId, PatchStyle, Terrain, sorted};
+use super::{Methods, Snapshot};
+use crate::edit::{self, Copies, Cuts, Sum};
+use crate::script::convert::{Fields, Ids, Point, Whole, fail, numbers, record};
+use crate::terrain::{EdgeId, Id, PatchId, PatchStyle, Terrain, VertexId, ZoneId, sorted};
 
 /// Weights by control.
 type Terms = Option<BTreeMap<Whole, f64>>;
@@ -33,7 +33,48 @@ pub(super) fn add(methods: &mut Methods) {
     });
     methods.atomic("separate", |lua, terrain, patches: Ids| {
         let copies = edit::separate(terrain, &sorted(patches.checked(terrain)?))?;
-        record!(lua, { "vertices" = id_map(lua, copies.vertices)?, "edges" = id_map(lua, copies.edges)? })
+        old_to_new(lua, copies)
+    });
+    methods.atomic("copy_from", |lua, terrain, (Snapshot(source), patches, zone): (Snapshot, Ids, Option<Whole>)| {
+        let zone = zone.map(|zone| zone.id(terrain)).transpose()?;
+        old_to_new(lua, edit::copy(terrain, &source, &sorted(patches.checked(&source)?), zone)?)
+    });
+    methods.query("added_cuts", |lua, terrain, asked: Table| {
+        let added = cuts(terrain, &asked)?.added;
+        let along = |wanted: usize| numbers(added.iter().filter(|((_, axis), _)| *axis == wanted).map(|((patch, _), _)| *patch));
+        Ok((record!(lua, { "s" = along(0), "t" = along(1) })?, added.first().map(|(_, seam)| seam.number())))
+    });
+    methods.atomic("split", |lua, terrain, (asked, densify): (Table, bool)| {
+        let cuts = cuts(terrain, &asked)?;
+        let split = edit::split(terrain, &cuts, densify)?;
+        record!(lua, {
+            "children" = numbers(split.children),
+            "edges" = numbers(split.cut_edges),
+            "added" = cuts.added.len(),
+            "densified" = split.densified,
+        })
+    });
+    methods.atomic("merge", |_, terrain, (groups, keep_first): (Vec<Ids>, bool)| {
+        let groups: Vec<Vec<VertexId>> = groups.iter().map(|group| group.checked(terrain)).collect::<mlua::Result<_>>()?;
+        if sorted(groups.concat()).len() != groups.iter().map(Vec::len).sum::<usize>() {
+            return fail("a vertex is listed twice");
+        }
+        Ok(edit::merge(terrain, &groups, keep_first)?)
+    });
+    methods.atomic("turn", |_, terrain, patches: Ids| Ok(sorted(patches.checked(terrain)?).into_iter().try_for_each(|patch| edit::turn(terrain, patch))?));
+    methods.atomic("flip", |_, terrain, (patches, Point(center), Point(normal)): (Ids, Point, Point)| {
+        let Some(normal) = normal.try_normalize().filter(|_| center.is_finite()) else {
+            return fail("a plane needs a finite point, and a normal that is not zero");
+        };
+        Ok(edit::flip(terrain, &sorted(patches.checked(terrain)?), center, normal)?)
+    });
+    methods.edit("remove_zone", |_, terrain, zone: Whole| {
+        let zone: ZoneId = zone.id(terrain)?;
+        if terrain.zones[zone].patch_count() > 0 {
+            return fail(format!("{zone} still has patches"));
+        }
+        terrain.remove_zone(zone);
+        Ok(())
     });
     methods.edit("remove", |_, terrain, patches: Ids| {
         sorted(patches.checked::<PatchId>(terrain)?)
@@ -56,7 +97,7 @@ pub(super) fn add(methods: &mut Methods) {
         if terrain.edges[host].fine_edges().is_empty() {
             return fail(format!("{host} is not a host"));
         }
-        terrain.unbind(host);
+        edit::unbind(terrain, host);
         Ok(())
     });
 }
@@ -64,6 +105,21 @@ pub(super) fn add(methods: &mut Methods) {
 fn sum(terrain: &Terrain, Point(constant): Point, terms: Terms) -> mlua::Result<Sum> {
     let terms = terms.into_iter().flatten().map(|(control, weight)| Ok((control.control(terrain)?, weight)));
     Ok(Sum { terms: terms.collect::<mlua::Result<_>>()?, constant })
+}
+
+/// From `{ s = patches, t = patches }`.
+fn cuts(terrain: &Terrain, asked: &Table) -> mlua::Result<Cuts> {
+    let (fields, mut cuts) = (Fields::new(asked, &["s", "t"])?, Vec::new());
+    for (axis, key) in ["s", "t"].into_iter().enumerate() {
+        if let Some(patches) = fields.get::<Ids>(key)? {
+            cuts.extend(patches.checked::<PatchId>(terrain)?.into_iter().map(|patch| (patch, axis)));
+        }
+    }
+    Ok(Cuts::repaired(terrain, cuts))
+}
+
+fn old_to_new(lua: &Lua, copies: Copies) -> mlua::Result<Table> {
+    record!(lua, { "vertices" = id_map(lua, copies.vertices)?, "edges" = id_map(lua, copies.edges)?, "patches" = id_map(lua, copies.patches)? })
 }
 
 fn id_map<I: Id>(lua: &Lua, map: BTreeMap<I, I>) -> mlua::Result<Table> {

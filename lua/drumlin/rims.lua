@@ -1,0 +1,107 @@
+--- Open edges, as the sides of the patches that own them.
+local control = require("drumlin.control")
+local region = require("drumlin.region")
+local vec3 = require("drumlin.vec3")
+
+local rims = {}
+
+--- Refuses an edge that is not open, or is locked.
+---@param terrain Terrain
+---@param edge integer
+---@param even_locked? boolean
+---@return Side
+function rims.side(terrain, edge, even_locked)
+  local info = terrain:edge(edge)
+  if info.role ~= "open" then
+    refuse(("edge %d is not open"):format(edge), "edge", edge)
+  elseif info.locked and not even_locked then
+    refuse(("edge %d is locked: %s"):format(edge, info.locked), "edge", edge)
+  end
+  local patch = info.patches[1]
+  return region.sides(terrain, patch)[table.find(terrain:patch(patch).edges, edge)]
+end
+
+--- The open edges at a vertex.
+---@param terrain Terrain
+---@param vertex integer
+---@return integer[]
+function rims.at(terrain, vertex)
+  local open = {}
+  for _, edge in ipairs(terrain:vertex(vertex).edges) do
+    open[#open + 1] = terrain:edge(edge).role == "open" and edge or nil
+  end
+  return open
+end
+
+---@class Chain: { [integer]: Side }
+---@field closed boolean
+
+--- These open edges in chains, each in the order in which it runs. Refuses if they fork.
+---@param terrain Terrain
+---@param edges integer[]
+---@return Chain[]
+function rims.chains(terrain, edges)
+  local sides, leaving, arriving, chains = {}, {}, {}, {}
+  for index, edge in ipairs(edges) do
+    local side = rims.side(terrain, edge)
+    local fork = leaving[side.from] and side.from or arriving[side.to] and side.to
+    if fork then
+      refuse(("the selected edges fork at vertex %d"):format(fork), "vertex", fork)
+    end
+    sides[index], leaving[side.from], arriving[side.to] = side, side, side
+  end
+  for _, closed in ipairs({ false, true }) do
+    for _, first in ipairs(sides) do
+      if leaving[first.from] and (closed or not arriving[first.from]) then
+        local chain, side = { closed = closed }, first
+        while side do
+          table.insert(chain, side)
+          leaving[side.from] = nil
+          side = leaving[side.to]
+        end
+        table.insert(chains, chain)
+      end
+    end
+  end
+  return chains
+end
+
+--- How far round to pair two loops, for the least sum of squared rungs. Moving a loop adds the same
+--- to every sum, so both are centred, and then a bad pairing can be dropped after a few terms.
+---@param terrain Terrain
+---@param near Chain
+---@param far Chain
+---@return integer
+function rims.best_shift(terrain, near, far)
+  local ours, theirs, gap, count = {}, {}, vec3(0, 0, 0), #near
+  for index = 1, count do
+    ours[index], theirs[index] =
+      terrain:position(control.vertex(near[index].from)), terrain:position(control.vertex(far[index].to))
+    gap = gap + (theirs[index] - ours[index]) / count
+  end
+  ---@param index integer
+  ---@param shift integer
+  ---@return number
+  local function squared(index, shift)
+    return (theirs[(count - index + shift) % count + 1] - ours[index] - gap):length() ^ 2
+  end
+  local shifts, first = {}, {}
+  for shift = 0, count - 1 do
+    shifts[shift + 1], first[shift] = shift, squared(1, shift)
+  end
+  table.sort(shifts, function(a, b)
+    return first[a] < first[b] or first[a] == first[b] and a < b
+  end)
+  local best, least = 0, math.huge
+  for _, shift in ipairs(shifts) do
+    local sum, index = 0, 0
+    while index < count and sum < least do
+      index = index + 1
+      sum = sum + squared(index, shift)
+    end
+    best, least = sum < least and shift or best, math.min(sum, least)
+  end
+  return best
+end
+
+return rims

@@ -1,0 +1,34 @@
+local param = require("drumlin.param")
+local region = require("drumlin.region")
+
+return {
+  label = "Target weld",
+  doc = "Drag one vertex onto another, at any distance. The target stays where it is.",
+  levels = { "vertex" },
+  key = "T",
+  gizmo = { kind = "link", params = { "source", "target" } },
+  params = {
+    param.integer("source", { optional = true, min = 1 }),
+    param.integer("target", { optional = true, min = 1 }),
+  },
+  ---@param terrain Terrain
+  ---@param p { source: integer?, target: integer? }
+  run = function(terrain, p)
+    local selected = terrain:selected("vertex")
+    local target = p.target or #selected == 2 and (terrain:last_picked() or selected[2])
+    local source = p.source or #selected == 2 and region.without(selected, { target })[1]
+    if
+      not (
+        source
+        and target
+        and source ~= target
+        and terrain:contains("vertex", source)
+        and terrain:contains("vertex", target)
+      )
+    then
+      return refuse("drag one vertex onto another, or select two with the target last")
+    end
+    terrain:merge({ { target, source } }, true)
+    terrain:select("vertex", target)
+  end,
+}

@@ -1,0 +1,94 @@
+//! What a window tells the document's worker, and what it hears back.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::script::{Failure, Guide, OpInfo, Params};
+use crate::terrain::{Control, Element, Level, SelectMode, Terrain};
+
+/// An op with params, as the user holds it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolUse {
+    pub op: String,
+    pub params: Params,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    New,
+    Demo,
+    Open {
+        inputs: Vec<PathBuf>,
+        context: Vec<PathBuf>,
+    },
+    /// With `replace`, the user has agreed to replace whatever is there.
+ Save { path: PathBuf, replace: bool },
+    Export(PathBuf),
+    Run {
+        op: String,
+        params: Params,
+    },
+    /// Redoes the last op with other params, if it is still this one.
+    Adjust {
+        op: String,
+        params: Params,
+    },
+    Select {
+        level: Level,
+        numbers: Vec<u32>,
+        mode: SelectMode,
+    },
+    SelectControls { controls: Vec<Control>, mode: SelectMode },
+    SelectAll,
+    /// Shows what an op would do, or stops doing so. Any other command ends it too.
+    Preview(Option<ToolUse>),
+    /// The tool whose guide the view should have.
+    Hold(Option<ToolUse>),
+    Undo,
+    Redo,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Message {
+    pub tone: Tone,
+    pub text: String,
+ /// What a refusal is about.
+ pub element: Option<Element>,
+}
+
+/// All that a window shows.
+#[derive(Clone, Default)]
+pub struct View {
+    pub terrain: Terrain,
+    /// Goes up whenever another document is opened.
+    pub generation: u64,
+    pub title: String,
+    pub path: Option<PathBuf>,
+    /// Where the last file was opened or saved.
+    pub folder: PathBuf,
+    pub unsaved: bool,
+    pub ops: Vec<Arc<OpInfo>>,
+    /// Files that do not load.
+    pub problems: Vec<Failure>,
+    pub message: Message,
+    /// The labels of the steps that undo and redo would take.
+    pub undo: Option<String>,
+    pub redo: Option<String>,
+    /// The op that a change of params would redo.
+    pub adjustable: Option<String>,
+    /// Of the tool that is held.
+ pub guide: Arc<Guide>,
+ /// Why that tool would refuse what is under the pointer.
+ pub objection: Option<String>,
+ /// How many commands have been dealt with.
+    pub(super) finished: u64,
+}
+

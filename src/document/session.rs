@@ -1,0 +1,286 @@
+//! The worker thread's side: it obeys commands, reloads files and publishes views.
+
+use std::collections::VecDeque;
+use std::mem::discriminant;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, mpsc};
+use std::time::Instant;
+
+use super::worker::{Input, Shared};
+use super::{Command, Document, Message, Tone, ToolUse, View, Watcher, remarks, wait_until_quiet};
+use crate::files::{self, ExportOptions, FileError, Format, Report};
+use crate::script::{Failure, FailureKind, Guide, GizmoKind, Host, HostOptions, Outcome, sources};
+use crate::terrain::Terrain;
+use crate::text;
+
+pub(super) struct Session {
+    host: Host,
+    document: Document,
+    watcher: Watcher,
+    shared: Arc<Shared>,
+    wake: Box<dyn Fn()>,
+    view: View,
+ preview: Option<Terrain>,
+ held: Option<ToolUse>,
+}
+
+impl Session {
+    pub fn new(
+        options: &HostOptions,
+        inputs: mpsc::Sender<Input>,
+        shared: Arc<Shared>,
+        wake: Box<dyn Fn()>,
+    ) -> Result<Self, String> {
+        let (theirs, remote) = (shared.clone(), options.remote.clone());
+        let watcher = Watcher::new(move |is_lua| {
+            // Saving a fix must get an op out of the endless loop that the last save put in.
+            if is_lua && theirs.reloading.load(Ordering::SeqCst) {
+                theirs.overtaken.store(true, Ordering::SeqCst);
+                remote.stop();
+            }
+            let _ = inputs.send(Input::FilesChanged);
+        });
+        let watcher = watcher.map_err(|error| format!("cannot watch for changes to ops: {error}"))?;
+        let host = Host::new(options).map_err(|failure| failure.to_string())?;
+        let view = View { title: "Untitled".to_owned(), ..View::default() };
+        Ok(Self { host, document: Document::default(), watcher, shared, wake, view, preview: None, held: None })
+    }
+
+    pub fn serve(mut self, inputs: &mpsc::Receiver<Input>) {
+        let mut queue = VecDeque::from([Input::FilesChanged]);
+        while let Some(input) = queue.pop_front().or_else(|| inputs.recv().ok()) {
+            queue.extend(inputs.try_iter());
+            match input {
+                Input::Quit => return,
+                Input::FilesChanged => {
+                    queue.extend(wait_until_quiet(inputs));
+                    queue.retain(|input| !matches!(input, Input::FilesChanged));
+                    self.reload();
+                }
+                Input::Command(command) => {
+                    self.view.finished += 1;
+                    let is_op = matches!(command, Command::Run { .. } | Command::Adjust { .. } | Command::Preview(Some(_)));
+                    let cancelled =
+                        is_op && self.view.finished <= self.shared.cancelled.load(Ordering::SeqCst);
+                    let can_be_replaced = matches!(command, Command::Adjust { .. } | Command::Preview(_) | Command::Hold(_));
+                    let replaced = can_be_replaced && queue.iter().map_while(|next| match next {
+                        Input::Command(next @ (Command::Adjust { .. } | Command::Preview(_) | Command::Hold(_))) => Some(next),
+                        _ => None,
+                    }).any(|next| discriminant(next) == discriminant(&command));
+                    if !cancelled && !replaced {
+                        self.obey(command);
+                    }
+                }
+            }
+            self.update_guide(queue.is_empty());
+            self.publish();
+        }
+    }
+
+    /// While more commands wait, the old guide will do.
+    fn update_guide(&mut self, is_due: bool) {
+        let Some(ToolUse { op, params }) = self.held.clone() else {
+            return (self.view.guide, self.view.objection) = Default::default();
+        };
+        if !is_due {
+            return;
+        }
+        let terrain = self.preview.as_ref().unwrap_or(self.document.terrain());
+        let is_hovering = self.host.op(&op).is_ok_and(|op| op.gizmo.as_ref().is_some_and(|gizmo| gizmo.kind == GizmoKind::Edge));
+        // Over its own result, an overlay would show a second run.
+        let with_lines = is_hovering || self.preview.is_none() && self.document.adjustable().is_none_or(|run| run.op.name != op);
+        let guide = self.host.guide(&op, terrain, &params, with_lines);
+        let has_lines = guide.as_ref().is_ok_and(|guide| !guide.lines.is_empty());
+        self.view.objection = has_lines.then(|| self.host.run_op(&op, terrain, &params).err()).flatten().map(|failure| failure.message);
+        self.view.guide = Arc::new(guide.unwrap_or_else(|failure| {
+            if failure.place.is_some() {
+                self.say(Tone::Error, failure.detailed());
+            }
+            Guide::default()
+        }));
+    }
+
+    fn preview(&mut self, ToolUse { op, params }: ToolUse) {
+        match self.host.run_op(&op, self.document.terrain(), &params) {
+            Ok(outcome) => {
+                self.say(Tone::Plain, outcome.reports.join(" "));
+                self.preview = Some(outcome.terrain);
+            }
+            Err(failure) => self.complain(&op, &failure),
+        }
+    }
+
+    fn complain(&mut self, op: &str, failure: &Failure) {
+        match (failure.kind, self.host.op(op)) {
+            // An artist has no use for the line at which an op refused.
+            (FailureKind::Refused, Ok(op)) if op.file.starts_with(sources::built_in("ops")) => self.say(Tone::Warning, format!("{}: {}", op.label, failure.message)),
+            (FailureKind::Refused, Ok(op)) => self.say(Tone::Warning, format!("{}: {failure}", op.label)),
+            _ => self.say(Tone::Error, failure.detailed()),
+        }
+        self.view.message.element = failure.element;
+    }
+
+    fn obey(&mut self, command: Command) {
+        let start = Instant::now();
+        if !matches!(command, Command::Hold(_)) {
+            (self.preview, self.view.message.element) = (None, None);
+        }
+        match command {
+            Command::New => self.replace(Terrain::default(), "Untitled", None),
+            Command::Demo => {
+                match self.host.run_script(&sources::built_in("assets/demo.lua"), &Terrain::default(), &[]) {
+                    Ok(terrain) => self.replace(terrain, "Demo landscape", None),
+                    Err(failure) => self.say(Tone::Error, failure.to_string()),
+                }
+            }
+            Command::Open { inputs, context } => self.open(&inputs, &context),
+            Command::Preview(Some(tool)) => self.preview(tool),
+ Command::Preview(None) => self.say(Tone::Plain, "Cancelled.".to_owned()),
+ Command::Hold(tool) => self.held = tool,
+ Command::SelectControls { controls, mode } => self.document.change_workspace(|terrain| terrain.select_controls(controls, mode)),
+ Command::Save { path, replace } => { let saved = self.document.save(&path, replace).inspect(|_| self.view.title = file_name(&path));
+                self.view.folder = path.parent().map(Path::to_owned).unwrap_or_default();
+                self.tell_of_files(saved);
+            }
+            Command::Export(path) => {
+                self.tell_of_files(files::export(self.document.terrain(), &path, &ExportOptions::default()))
+            }
+            Command::Run { op, params } => {
+                let result = self.document.run(&self.host, &op, &params);
+                self.tell_of_op(&op, result, "", start);
+            }
+            Command::Adjust { op, params } => {
+                if self.document.adjustable().is_some_and(|run| run.op.name == op)
+                    && let Some(result) = self.document.run_again(&self.host, Some(&params))
+                {
+                    self.tell_of_op(&op, result, "", start);
+                }
+            }
+            Command::Select { level, numbers, mode } => {
+                self.document.change_workspace(|terrain| terrain.select(level, numbers, mode))
+            }
+            Command::SelectAll => {
+                self.document.change_workspace(|terrain| terrain.select_all(terrain.workspace.level))
+            }
+            Command::Undo => {
+                let text = self
+                    .document
+                    .undo()
+                    .map_or("There is nothing to undo.".to_owned(), |op| format!("Undid {}.", op.label));
+                self.say(Tone::Plain, text);
+            }
+            Command::Redo => {
+                let text = self
+                    .document
+                    .redo()
+                    .map_or("There is nothing to redo.".to_owned(), |op| format!("Redid {}.", op.label));
+                self.say(Tone::Plain, text);
+            }
+        }
+    }
+
+    fn open(&mut self, inputs: &[PathBuf], context: &[PathBuf]) {
+        let opened = match files::open(inputs, context) {
+            Ok(opened) => opened,
+            Err(error) => return self.say(Tone::Error, error.to_string()),
+        };
+        let title = if let [one] = inputs { file_name(one) } else { text::count(inputs.len(), "file") };
+        let own_file = opened.files.first().filter(|file| {
+            opened.files.len() + opened.context.len() == 1 && Format::of(file) == Ok(Format::Drum)
+        });
+        let patches = text::count(opened.terrain.patches.len(), "patch");
+        self.replace(opened.terrain, &title, own_file.cloned());
+        self.view.folder =
+            inputs.first().and_then(|input| input.parent()).map(Path::to_owned).unwrap_or_default();
+        match opened.problems.as_slice() {
+            [] => self.say(Tone::Plain, format!("Opened {title}: {patches}.")),
+            [first, ..] => self.say(
+                Tone::Warning,
+                format!("Opened with {}. {first}", text::count(opened.problems.len(), "problem")),
+            ),
+        }
+    }
+
+    fn replace(&mut self, terrain: Terrain, title: &str, path: Option<PathBuf>) {
+        self.document = Document::new(terrain, path);
+        self.view = View {
+            title: title.to_owned(),
+            generation: self.view.generation + 1,
+            message: Message::default(),
+            ..self.view.clone()
+        };
+    }
+
+    fn reload(&mut self) {
+        let start = Instant::now();
+        let mut reloaded = self.host.refresh().reloaded;
+        match self.watcher.watch(self.host.folders_to_watch()) {
+            Ok(true) => reloaded.extend(self.host.refresh().reloaded),
+            Ok(false) => {}
+            Err(error) => self.say(Tone::Error, format!("Ops will not reload when they are saved: {error}")),
+        }
+        let problems = self.host.problems();
+        if let Some(new) = problems.iter().find(|problem| !self.view.problems.contains(problem)) {
+            self.say(Tone::Error, format!("Not loaded: {new}"));
+        }
+        (self.view.ops, self.view.problems) = (self.host.ops(), problems);
+        if self.shared.overtaken.swap(false, Ordering::SeqCst) || self.document.last_run_used(&reloaded) {
+            self.shared.reloading.store(true, Ordering::SeqCst);
+            self.publish();
+            if let Some(name) = self.document.last_run().map(|run| run.op.name.clone()) && let Some(result) = self.document.run_again(&self.host, None) { self.tell_of_op(&name, result, "Reloaded. ", start);
+            }
+            self.publish();
+            self.shared.reloading.store(false, Ordering::SeqCst);
+        } else if !reloaded.is_empty() {
+            self.say(
+                Tone::Plain,
+                format!("Loaded {}.", text::list(reloaded.iter().map(|file| file_name(file)))),
+            );
+        }
+    }
+
+    fn tell_of_op(&mut self, name: &str, result: Result<Outcome, Failure>, lead: &str, start: Instant) {
+        let op = self.host.op(name).ok();
+        match (result, op) {
+            (Ok(outcome), Some(op)) => {
+                let timed =
+                    format!("{} took {:.0} ms.", op.label, (start.elapsed().as_secs_f64() * 1e3).ceil());
+                let said: Vec<String> =
+                    outcome.changed.then_some(timed).into_iter().chain(remarks(&op, &outcome)).collect();
+                self.say(Tone::Plain, format!("{lead}{}", said.join(" ")));
+            }
+            (Err(failure), _) => self.complain(name, &failure),
+            (Ok(_), None) => {}
+        }
+    }
+
+    fn tell_of_files(&mut self, result: Result<Report, FileError>) {
+        match result {
+            Ok(report) => self.say(Tone::Plain, format!("{}. {}", report.summary(), report.notes.join(" "))),
+            Err(error) => self.say(Tone::Error, error.to_string()),
+        }
+    }
+
+    fn say(&mut self, tone: Tone, text: String) {
+        self.view.message = Message { tone, text, element: None };
+    }
+
+    fn publish(&self) {
+        let document = &self.document;
+        self.shared.publish(View {
+            terrain: self.preview.as_ref().unwrap_or(document.terrain()).clone(),
+            path: document.path().map(Path::to_owned),
+            unsaved: document.has_unsaved_changes(),
+            undo: document.next_undo().map(|op| op.label.clone()),
+            redo: document.next_redo().map(|op| op.label.clone()),
+            adjustable: document.adjustable().map(|run| run.op.name.clone()),
+            ..self.view.clone()
+        });
+        (self.wake)();
+    }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}

@@ -1,0 +1,237 @@
+//! Halves patches without changing the surface, in the base or in any layer.
+//!
+//! Everything is read from the snapshot before the split. An edge is halved once, and the patches
+//! on both sides share the result.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::cuts::{Cuts, halved_edges};
+use super::{BATCH, FLATNESS, fitting_type};
+use crate::bezier::{self, Cubic, Net};
+use crate::refuse;
+use crate::terrain::{Control, EdgeId, Field, Id, PatchId, PatchStyle, Refusal, Terrain, VertexId};
+
+/// A child of an auto patch stays auto if no twist of it is above this, in metres.
+const NO_TWIST: f64 = 1e-6;
+
+/// What each cut patch became. The child at its first corner keeps its id.
+#[derive(Debug, Default)]
+pub struct Split {
+    pub children: Vec<PatchId>,
+    /// The new edges along the cuts.
+    pub cut_edges: Vec<EdgeId>,
+    /// How many patches had an order of 2 raised to 4.
+    pub densified: usize,
+}
+
+/// An edge in two, from its end 0.
+#[derive(Clone, Copy)]
+struct Halves {
+    edges: [EdgeId; 2],
+    middle: VertexId,
+}
+
+pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split, Refusal> {
+    cuts.check_locks(terrain)?;
+    let (old, patches) = (terrain.clone(), cuts.by_patch());
+    let mut splitter = Splitter { old: &old, new: terrain, cuts, halves: FxHashMap::default(), binds: Vec::new(), result: Split::default() };
+    splitter.halves.reserve(2 * patches.len());
+    for &(patch, axes) in &patches {
+        if let Some(axis) = (0..2).find(|&axis| axes[axis] && old.patches[patch].style.orders[axis] == 2) {
+            if !densify {
+                refuse!(at patch, "{patch} has only 2 tiles along {}, which cannot be halved; densify raises that to 4 first", ["s", "t"][axis]);
+            }
+            splitter.result.densified += 1;
+        }
+        splitter.new.lift_patch(patch);
+    }
+    for &(patch, axes) in &patches {
+        for edge in (0..2).filter(|&axis| axes[axis]).flat_map(|axis| halved_edges(&old, (patch, axis))) {
+            if !splitter.halves.contains_key(&edge) {
+                splitter.split_seam(old.edges[edge].host().unwrap_or(edge))?;
+            }
+        }
+    }
+    patches.iter().try_for_each(|&(patch, axes)| splitter.split_patch(patch, axes))?;
+
+    let Splitter { halves, binds, result, .. } = splitter;
+    binds.into_iter().try_for_each(|(host, fine)| terrain.bind(host, &fine))?;
+    let middles: Vec<VertexId> = halves.into_values().map(|halves| halves.middle).collect();
+    let kinds: Vec<_> = middles.par_iter().with_min_len(BATCH).map(|&vertex| fitting_type(terrain, vertex, FLATNESS)).collect();
+    for (vertex, kind) in middles.into_iter().zip(kinds) {
+        if terrain.vertices[vertex].kind != kind {
+            terrain.vertices[vertex].kind = kind;
+        }
+    }
+    Ok(result)
+}
+
+struct Splitter<'a> {
+    old: &'a Terrain,
+    new: &'a mut Terrain,
+    cuts: &'a Cuts,
+    /// By old edge.
+    halves: FxHashMap<EdgeId, Halves>,
+    /// To be made once the patches are in place.
+    binds: Vec<(EdgeId, SmallVec<[EdgeId; 4]>)>,
+    result: Split,
+}
+
+impl Splitter<'_> {
+    /// Whether the patches on an edge halve it: any, and all.
+    fn is_halved(&self, edge: EdgeId) -> (bool, bool) {
+        let halved = self.old.edges[edge].patches().map(|patch| self.cuts.halves(self.old, patch, edge));
+        halved.fold((false, true), |(any, all), halved| (any || halved, all && halved))
+    }
+
+    fn split_seam(&mut self, seam: EdgeId) -> Result<(), Refusal> {
+        let (old, (_, by_all)) = (self.old, self.is_halved(seam));
+        if old.edges[seam].bind().is_none() {
+            let halves = self.halve(seam, by_all)?;
+            self.binds.extend((!by_all).then(|| (seam, SmallVec::from_slice(&halves.edges))));
+            return Ok(());
+        }
+
+        self.new.unbind(seam);
+        let ([start, end], joints): (_, SmallVec<[VertexId; 3]>) = (old.edges[seam].ends(), old.bound_vertices(seam).collect());
+        let fine = old.edges[seam].fine_edges();
+        let mut chains = [SmallVec::<[EdgeId; 4]>::new(), SmallVec::new()];
+        for ((slot, &edge), from) in fine.iter().enumerate().zip([start].into_iter().chain(joints.iter().copied())) {
+            let chain = &mut chains[2 * slot / fine.len()];
+            if self.is_halved(edge).0 {
+                let mut pieces = self.halve(edge, true)?.edges;
+                pieces.rotate_left(old.edges[edge].end_at(from).into());
+                chain.extend(pieces);
+            } else {
+                chain.push(edge);
+            }
+        }
+        if !by_all {
+            self.binds.push((seam, chains.into_iter().flatten().collect()));
+            return Ok(());
+        }
+        let (middle, mut edges) = (joints[joints.len() / 2], [seam; 2]);
+        for (half, (chain, ends)) in chains.into_iter().zip([[start, middle], [middle, end]]).enumerate() {
+            edges[half] = chain[0];
+            if chain.len() > 1 {
+                edges[half] = self.new.add_edge_like(seam, ends)?;
+                self.each_field(|old, field, new| set_offsets(new, edges[half], bezier::halves(old.shape_of(field).curve(seam))[half]));
+                self.binds.push((edges[half], chain));
+            }
+        }
+        self.new.remove_edge(seam);
+        self.halves.insert(seam, Halves { edges, middle });
+        Ok(())
+    }
+
+    /// With `in_place`, the edge itself becomes its first half.
+    fn halve(&mut self, edge: EdgeId, in_place: bool) -> Result<Halves, Refusal> {
+        let ([start, end], middle) = (self.old.edges[edge].ends(), self.new.add_vertex()?);
+        let first = if in_place {
+            self.new.repoint(edge, end, middle);
+            edge
+        } else {
+            self.new.add_edge_like(edge, [start, middle])?
+        };
+        let halves = Halves { edges: [first, self.new.add_edge_like(edge, [middle, end])?], middle };
+        self.each_field(|old, field, new| {
+            let curves = bezier::halves(old.shape_of(field).curve(edge));
+            new.set(Control::Vertex(middle), curves[0][3]);
+            (0..2).for_each(|half| set_offsets(new, halves.edges[half], curves[half]));
+        });
+        self.new.attributes.inherit_common(middle.element(), [start.element(), end.element()]);
+        self.halves.insert(edge, halves);
+        Ok(halves)
+    }
+
+    fn split_patch(&mut self, id: PatchId, axes: [bool; 2]) -> Result<(), Refusal> {
+        let (old, patch) = (self.old, &self.old.patches[id]);
+        // Each side's pieces in the patch's own direction. A side that is not halved has one, twice.
+        let (mut pieces, mut middles) = (patch.edges().map(|edge| [edge; 2]), [None; 4]);
+        for side in (0..4).filter(|&side| axes[super::cuts::axis_of(side)]) {
+            let Halves { edges: [a, b], middle } = self.halves[&patch.edges()[side]];
+            (pieces[side], middles[side]) = (if patch.start(side) == 0 { [a, b] } else { [b, a] }, Some(middle));
+        }
+        let [west, south, east, north] = pieces;
+        let first_new = self.result.cut_edges.len();
+        let mut join = |from: VertexId, to: VertexId| self.new.add_edge([from, to]).inspect(|&edge| self.result.cut_edges.push(edge));
+        // Children come by s, then by t. An inner edge runs as side 1 or 2 of the first child on it.
+        let (children, center): (SmallVec<[[EdgeId; 4]; 4]>, _) = match middles {
+            [Some(w), Some(s), Some(e), Some(n)] => {
+                let center = self.new.add_vertex()?;
+                let mut join = |from: VertexId, to: VertexId| self.new.add_edge([from, to]).inspect(|&edge| self.result.cut_edges.push(edge));
+                let [to_w, to_n, to_s, to_e] = [join(w, center)?, join(center, n)?, join(s, center)?, join(center, e)?];
+                let children = [[west[0], to_w, to_n, north[1]], [west[1], south[0], to_s, to_w], [to_n, to_e, east[1], north[0]], [to_s, south[1], east[0], to_e]];
+                (children.into(), Some(center))
+            }
+            [Some(w), _, Some(e), _] => {
+                let cut = join(w, e)?;
+                (smallvec::smallvec![[west[0], cut, east[1], north[0]], [west[1], south[0], east[0], cut]], None)
+            }
+            [_, s, _, n] => {
+                let cut = join(s.expect("the patch is cut"), n.expect("the patch is cut"))?;
+                (smallvec::smallvec![[west[0], south[0], cut, north[1]], [cut, south[1], east[0], north[0]]], None)
+            }
+        };
+        let inner: &[(usize, usize)] = match axes {
+            [true, true] => &[(0, 1), (0, 2), (1, 2), (2, 1)],
+            [false, _] => &[(0, 1)],
+            _ => &[(0, 2)],
+        };
+
+        let nets: SmallVec<[SmallVec<[Net; 4]>; 1]> = old.fields().map(|field| child_nets(&old.shape_of(field).net(id), axes)).collect();
+        for (field, nets) in self.new.fields_mut().zip(&nets) {
+            center.into_iter().for_each(|center| field.set(Control::Vertex(center), nets[0].corner(2)));
+            for (&edge, &(child, side)) in self.result.cut_edges[first_new..].iter().zip(inner) {
+                set_offsets(field, edge, nets[child].side(side));
+            }
+        }
+        let orders = [0, 1].map(|axis| if axes[axis] { (patch.style.orders[axis] / 2).max(2) } else { patch.style.orders[axis] });
+        for (index, edges) in children.into_iter().enumerate() {
+            let twists: SmallVec<[[DVec3; 4]; 1]> = nets.iter().map(|nets| [0, 1, 2, 3].map(|corner| nets[index].twist(corner))).collect();
+            let manual = patch.style.manual || twists.iter().flatten().any(|twist| twist.length_squared() > NO_TWIST * NO_TWIST);
+            let style = PatchStyle { manual, orders, ..patch.style };
+            let child = if index == 0 {
+                self.new.patches[id].style = style;
+                self.new.seat_patch(id, edges).map(|()| id)?
+            } else {
+                self.new.add_patch(edges, patch.zone(), style).inspect(|&child| self.new.inherit(child, id))?
+            };
+            for (field, twists) in self.new.fields_mut().zip(twists).filter(|_| manual) {
+                field.set_twists(child, twists);
+            }
+            if let Some(paint) = old.paint(id).filter(|paint| paint.fits(patch.style.orders)) {
+                let half = [if axes[1] { index / 2 } else { index }, if axes[1] { index % 2 } else { 0 }];
+                self.new.set_paint(child, Some(Arc::new(paint.part(patch.style.orders, [0, 1].map(|axis| axes[axis].then_some(half[axis]))))));
+            }
+            self.result.children.push(child);
+        }
+        center.into_iter().for_each(|center| self.new.attributes.inherit_common(center.element(), patch.vertices().map(Id::element)));
+        Ok(())
+    }
+
+    /// Calls `work` with the old terrain, one of its fields, and the same field of the new one.
+    fn each_field(&mut self, work: impl Fn(&Terrain, &Field, &mut Field)) {
+        self.old.fields().zip(self.new.fields_mut()).for_each(|(old, new)| work(self.old, old, new));
+    }
+}
+
+fn set_offsets(field: &mut Field, edge: EdgeId, [a, b, c, d]: Cubic) {
+    field.set_offsets(edge, [b - a, c - d]);
+}
+
+fn child_nets(net: &Net, [along_s, along_t]: [bool; 2]) -> SmallVec<[Net; 4]> {
+    match (along_s, along_t) {
+        (true, true) => {
+            let [[a, b], [c, d]] = net.halves_along_s().map(|half| half.halves_along_t());
+            [a, b, c, d].into()
+        }
+        (true, false) => SmallVec::from_slice(&net.halves_along_s()),
+        _ => SmallVec::from_slice(&net.halves_along_t()),
+    }
+}
