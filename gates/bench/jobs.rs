@@ -17,7 +17,7 @@ use super::{median, print, run_peers, timed, worlds};
 
 const FULL: Detail = Detail::Segments(16);
 
-fn param(name: &str, value: ParamValue) -> Params {
+pub fn param(name: &str, value: ParamValue) -> Params {
     Params::from([(name.to_owned(), value)])
 }
 
@@ -71,7 +71,7 @@ pub fn script() {
 }
 
 /// Over the distinct control points.
-fn rms_move(before: &Terrain, after: &Terrain) -> f64 {
+pub fn rms_move(before: &Terrain, after: &Terrain) -> f64 {
     let controls =
         drumlin::terrain::sorted(before.patches.ids().flat_map(|patch| before.controls_of(patch)).flatten());
     let squares = controls

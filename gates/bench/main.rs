@@ -2,6 +2,7 @@
 //! each case. `docs/performance.md` says what each job times.
 
 mod jobs;
+mod modelling;
 mod worlds;
 
 use std::path::PathBuf;
@@ -13,7 +14,10 @@ use serde_json::{Value, json};
 const JOBS: &[(&str, fn())] = &[
     ("tessellate", jobs::tessellate),
     ("script", jobs::script),
+    ("subdivide", modelling::subdivide),
+    ("soft_move", modelling::soft_move),
     ("local_edit", jobs::local_edit),
+    ("scaling", modelling::scaling),
     ("reload", jobs::reload),
     ("open", jobs::open),
 ];

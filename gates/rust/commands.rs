@@ -21,9 +21,15 @@ fn heights(folder: &Folder, name: &str) -> Vec<f64> {
 #[test]
 fn params_are_flags_and_select_says_where() {
     let folder = with_grid();
-    for (select, moved) in
-        [("vertex:1,2", 2), ("patch:5", 4), ("edge", 16), ("zone:terrain", 16), ("box:-1,-1,-1,33,1,1", 2)]
-    {
+    for (select, moved) in [
+        ("vertex:1,2", 2),
+        ("patch:5", 4),
+        ("edge", 16),
+        ("zone:terrain", 16),
+        ("box:-1,-1,-1,33,1,1", 2),
+        ("patch:1 --select grow", 9),
+        ("patch:1 --select slope:0,5,within", 4),
+    ] {
         folder.succeed(&format!("--threads 1 op move a.drum --select {select} --delta -0,0,-8 -o b.drum"));
         assert_eq!(heights(&folder, "b.drum").iter().filter(|&&z| z == -8.0).count(), moved, "{select}");
     }
@@ -54,8 +60,10 @@ fn the_exit_status_tells_refusal_from_wrong_usage() {
         ("op noise a.drum --octaves 9", 2, "from 1 to 8"),
         ("op move a.drum --delta 1,2", 2, "three numbers"),
         ("convert a.drum", 2, "needs -o"),
-        ("covert a.drum", 2, "did you mean 'convert'"),
+        ("covert a.drum -o b.obj", 2, "did you mean 'convert'"),
         ("info", 2, "FILE"),
+        ("op move a.drum --select steep:1", 2, "is none of"),
+        ("convert a.drum -o {zon}.obj", 1, "only placeholder"),
     ] {
         folder.fail(words, code, saying);
     }
@@ -98,6 +106,21 @@ fn a_script_has_terrain_args_and_files() {
     folder.write("s.lua", "\nwhile true do end");
     folder.fail("run s.lua --timeout 1 -o c.drum", 1, "s.lua:2: stopped");
     assert!(!folder.path("c.drum").exists());
+}
+
+#[test]
+fn detaching_to_a_file_deletes_only_once_the_file_is_written() {
+    let folder = with_grid();
+    folder.succeed("op detach a.drum --select patch:5 --to file --path part.drum --copy -o b.drum");
+    assert_eq!((folder.open("part.drum").patches.len(), folder.read("b.drum")), (1, folder.read("a.drum")));
+    folder.fail(
+        "op detach a.drum --select patch:1,2 --to file --path part.drum --in-place",
+        1,
+        "exists already",
+    );
+    assert_eq!(folder.open("a.drum").patches.len(), 9);
+    folder.succeed("op detach a.drum --select patch:1,2 --to file --path two.drum --in-place");
+    assert_eq!(["a.drum", "two.drum"].map(|name| folder.open(name).patches.len()), [7, 2]);
 }
 
 #[test]

@@ -206,6 +206,12 @@ fn unsaved_work_is_never_lost_without_a_question() {
     assert!(!artist.app().has_quit());
     assert_says(&artist.app().view().message.text, "cannot write it");
 
+    // Nor does a save replace what another program wrote there meanwhile.
+    std::fs::remove_dir_all(artist.folder.path("a.drum")).unwrap();
+    artist.folder.write("a.drum", "someone's work");
+    artist.press(Modifiers::COMMAND, Key::S);
+    assert_says(&artist.app().view().message.text, "changed on disk");
+
     artist.folder.write("b.drum", "someone's work");
     artist.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
     artist.enter("b");

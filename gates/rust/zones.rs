@@ -139,6 +139,13 @@ fn a_neighbour_from_another_version_of_the_world_is_an_error_of_check() {
 }
 
 #[test]
+fn a_zone_is_not_written_under_another_cell_s_name_or_too_coarsely_for_its_neighbours() {
+    let (folder, _) = four_zones();
+    folder.fail("convert zones/3_AB.zone -o zones/3_AC.zone", 1, "this is zone 3_AB");
+    folder.fail("op move zones/3_AB.zone --delta 0,0,20000 -o a.zone", 1, "too large to meet its neighbours");
+}
+
+#[test]
 fn a_damaged_zone_is_refused_or_valid() {
     let folder = Folder::new();
     folder.save("a.zone", &made("terrain = gate.bound(4) terrain:set('patch', terrain:all('patch'), { order_s = 2, order_t = 2 })"));

@@ -133,6 +133,30 @@ function gate.each_point(terrain, visit, patches)
   end
 end
 
+--- That every point of some patches of `terrain` lies on the ground of `other`.
+---@param terrain Terrain
+---@param other Terrain
+---@param patches? integer[] all unless given
+function gate.lies_on(terrain, other, patches)
+  gate.each_point(terrain, function(patch, s, t, position)
+    local _, normal = terrain:point(patch, s, t)
+    local hit = other:pick(position + normal * 0.01, -normal)
+    gate.near(hit and hit.position, position, 1e-5)
+  end, patches)
+end
+
+--- The edge whose ends are the vertices nearest to two places.
+---@param terrain Terrain
+---@param x1 number
+---@param y1 number
+---@param x2 number
+---@param y2 number
+---@return integer
+function gate.edge_at(terrain, x1, y1, x2, y2)
+  local ends = { gate.vertex_at(terrain, x1, y1), gate.vertex_at(terrain, x2, y2) }
+  return (assert(terrain:convert("vertex", ends, "edge")[1], "no edge joins those vertices"))
+end
+
 --- The vertex nearest to a place, seen from above.
 ---@param terrain Terrain
 ---@param x number

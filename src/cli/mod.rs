@@ -127,10 +127,16 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
 /// A word that is no command would be taken for a file to open in the editor.
 fn reject_misspelt_command(first: Option<&OsString>) -> Outcome {
     let command = Cli::command();
-    let could_be_command = |word: &&str| word.chars().all(char::is_alphabetic) && !Path::new(word).exists() && *word != "help";
-    match first.and_then(|word| word.to_str()).filter(could_be_command).filter(|word| command.find_subcommand(word).is_none()) {
+    let could_be_command =
+        |word: &&str| word.chars().all(char::is_alphabetic) && !Path::new(word).exists() && *word != "help";
+    match first
+        .and_then(|word| word.to_str())
+        .filter(could_be_command)
+        .filter(|word| command.find_subcommand(word).is_none())
+    {
         Some(word) => {
-            let hint = crate::text::suggestion(word, command.get_subcommands().map(|command| command.get_name()));
+            let hint =
+                crate::text::suggestion(word, command.get_subcommands().map(|command| command.get_name()));
             Err(usage(format!("there is no file or command '{word}'{hint}")))
         }
         None => Ok(()),

@@ -49,8 +49,10 @@ pub(super) fn run(globals: &Globals, words: Vec<OsString>) -> Outcome {
     select.iter().try_for_each(|typed| select::apply(&host, &mut opened.terrain, typed))?;
     let path = output.path(&opened)?;
     let outcome = host.run_op(&op.name, &opened.terrain, &params).map_err(|failure| match failure.kind {
-        FailureKind::Refused if inputs.files.is_empty() => Exit::Failed(format!("{}: {failure}; no input file was given", op.name)),
-FailureKind::Refused => Exit::Failed(format!("{}: {failure}", op.name)),
+        FailureKind::Refused if inputs.files.is_empty() => {
+            Exit::Failed(format!("{}: {failure}; no input file was given", op.name))
+        }
+        FailureKind::Refused => Exit::Failed(format!("{}: {failure}", op.name)),
         _ => failure.into(),
     })?;
     outcome.write_files()?;

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::sync::mpsc;
 
-
 use super::args::{Globals, Run};
 use super::{Exit, Outcome, message, open, write};
 use crate::document::{Watcher, remarks, wait_until_quiet};

@@ -22,7 +22,10 @@ pub enum Command {
         context: Vec<PathBuf>,
     },
     /// With `replace`, the user has agreed to replace whatever is there.
- Save { path: PathBuf, replace: bool },
+    Save {
+        path: PathBuf,
+        replace: bool,
+    },
     Export(PathBuf),
     Run {
         op: String,
@@ -38,7 +41,10 @@ pub enum Command {
         numbers: Vec<u32>,
         mode: SelectMode,
     },
-    SelectControls { controls: Vec<Control>, mode: SelectMode },
+    SelectControls {
+        controls: Vec<Control>,
+        mode: SelectMode,
+    },
     SelectAll,
     /// Shows what an op would do, or stops doing so. Any other command ends it too.
     Preview(Option<ToolUse>),
@@ -46,6 +52,12 @@ pub enum Command {
     Hold(Option<ToolUse>),
     Undo,
     Redo,
+}
+
+impl From<ToolUse> for Command {
+    fn from(ToolUse { op, params }: ToolUse) -> Self {
+        Self::Run { op, params }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -60,8 +72,8 @@ pub enum Tone {
 pub struct Message {
     pub tone: Tone,
     pub text: String,
- /// What a refusal is about.
- pub element: Option<Element>,
+    /// What a refusal is about.
+    pub element: Option<Element>,
 }
 
 /// All that a window shows.
@@ -85,10 +97,9 @@ pub struct View {
     /// The op that a change of params would redo.
     pub adjustable: Option<String>,
     /// Of the tool that is held.
- pub guide: Arc<Guide>,
- /// Why that tool would refuse what is under the pointer.
- pub objection: Option<String>,
- /// How many commands have been dealt with.
+    pub guide: Arc<Guide>,
+    /// Why that tool would refuse what is under the pointer.
+    pub objection: Option<String>,
+    /// How many commands have been dealt with.
     pub(super) finished: u64,
 }
-

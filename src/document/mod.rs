@@ -10,8 +10,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use watcher::{Watcher, wait_until_quiet};
 pub use messages::{Command, Message, Tone, ToolUse, View};
+pub use watcher::{Watcher, wait_until_quiet};
 pub use worker::Worker;
 
 use self::history::History;
@@ -45,13 +45,19 @@ pub struct Document {
     /// Only a `.drum`: an imported file is never saved over.
     path: Option<PathBuf>,
     saved: Terrain,
- /// Of the file at `path`, as it was opened or last saved.
- stamp: Option<Stamp>,
+    /// Of the file at `path`, as it was opened or last saved.
+    stamp: Option<Stamp>,
 }
 
 impl Document {
     pub fn new(terrain: Terrain, path: Option<PathBuf>) -> Self {
-        Self { saved: terrain.clone(), stamp: path.as_deref().and_then(files::stamp), terrain, path, ..Self::default() }
+        Self {
+            saved: terrain.clone(),
+            stamp: path.as_deref().and_then(files::stamp),
+            terrain,
+            path,
+            ..Self::default()
+        }
     }
 
     pub fn terrain(&self) -> &Terrain {
@@ -73,7 +79,13 @@ impl Document {
     }
 
     /// `write_files` is given an outcome that has files to write, before it takes effect.
-    pub fn run_with(&mut self, host: &Host, name: &str, params: &Params, write_files: fn(&Outcome) -> Result<(), Failure>) -> Result<Outcome, Failure> {
+    pub fn run_with(
+        &mut self,
+        host: &Host,
+        name: &str,
+        params: &Params,
+        write_files: fn(&Outcome) -> Result<(), Failure>,
+    ) -> Result<Outcome, Failure> {
         let run = Run {
             op: host.op(name)?,
             params: params.clone(),
@@ -89,10 +101,17 @@ impl Document {
     /// Runs the last op in place of itself, from the terrain as it was before it. If that fails,
     /// the earlier result stays.
     pub fn run_again(&mut self, host: &Host, params: Option<&Params>) -> Option<Result<Outcome, Failure>> {
-        self.run_last(host, params, |_| Err(Failure::new(FailureKind::Refused, "this writes a file, which only Apply does")))
+        self.run_last(host, params, |_| {
+            Err(Failure::new(FailureKind::Refused, "this writes a file, which only Apply does"))
+        })
     }
 
-    fn run_last(&mut self, host: &Host, params: Option<&Params>, write_files: fn(&Outcome) -> Result<(), Failure>) -> Option<Result<Outcome, Failure>> {
+    fn run_last(
+        &mut self,
+        host: &Host,
+        params: Option<&Params>,
+        write_files: fn(&Outcome) -> Result<(), Failure>,
+    ) -> Option<Result<Outcome, Failure>> {
         let Last { run, is_step, reselected } = self.last.as_mut()?;
         if let Ok(op) = host.op(&run.op.name)
             && op != run.op
@@ -102,8 +121,10 @@ impl Document {
         }
         run.params = params.unwrap_or(&run.params).clone();
         let result = host.run_op(&run.op.name, &run.before, &run.params);
-        let result = result.and_then(|outcome| if outcome.writes.is_empty() { Ok(outcome) } else { write_files(&outcome).map(|()| outcome) });
- run.used.extend(host.used_files());
+        let result = result.and_then(|outcome| {
+            if outcome.writes.is_empty() { Ok(outcome) } else { write_files(&outcome).map(|()| outcome) }
+        });
+        run.used.extend(host.used_files());
         if let Ok(outcome) = &result {
             if std::mem::replace(is_step, outcome.changed) {
                 self.history.pop();
@@ -146,7 +167,7 @@ impl Document {
     pub fn undo(&mut self) -> Option<Arc<OpInfo>> {
         let step = self.history.undo()?;
         self.last = None;
- go_to(&mut self.terrain, &step.after, &step.run.before);
+        go_to(&mut self.terrain, &step.after, &step.run.before);
         Some(step.run.op.clone())
     }
 
@@ -171,13 +192,17 @@ impl Document {
     /// Unless the user has agreed to `replace` it, a file that another program changed is spared.
     pub fn save(&mut self, path: &Path, replace: bool) -> Result<Report, FileError> {
         if !replace && files::stamp(path).is_some_and(|stamp| Some(stamp) != self.stamp) {
-            return Err(FileError::new(path, "not saved, because it has changed on disk; Save as can replace it or keep both"));
+            return Err(FileError::new(
+                path,
+                "not saved, because it has changed on disk; Save as can replace it or keep both",
+            ));
         }
         if Format::of(path) != Ok(Format::Drum) {
             return Err(FileError::new(path, "Save writes only .drum files; use Export for other formats"));
         }
         let report = files::export(&self.terrain, path, &ExportOptions::default())?;
-        (self.saved, self.path, self.stamp) = (self.terrain.clone(), Some(path.to_owned()), files::stamp(path));
+        (self.saved, self.path, self.stamp) =
+            (self.terrain.clone(), Some(path.to_owned()), files::stamp(path));
         Ok(report)
     }
 }
@@ -196,5 +221,5 @@ pub fn remarks(op: &OpInfo, outcome: &Outcome) -> Vec<String> {
     let idle = (!outcome.changed && outcome.writes.is_empty() && op.purpose == Purpose::Edit)
         .then(|| format!("{} found nothing to change.", op.label));
     let written = outcome.writes.iter().map(|(path, _)| format!("Wrote {}.", path.display()));
- idle.into_iter().chain(outcome.reports.iter().cloned()).chain(written).collect()
+    idle.into_iter().chain(outcome.reports.iter().cloned()).chain(written).collect()
 }

@@ -10,7 +10,7 @@ use std::time::Instant;
 use super::worker::{Input, Shared};
 use super::{Command, Document, Message, Tone, ToolUse, View, Watcher, remarks, wait_until_quiet};
 use crate::files::{self, ExportOptions, FileError, Format, Report};
-use crate::script::{Failure, FailureKind, Guide, GizmoKind, Host, HostOptions, Outcome, sources};
+use crate::script::{Failure, FailureKind, GizmoKind, Guide, Host, HostOptions, Outcome, sources};
 use crate::terrain::Terrain;
 use crate::text;
 
@@ -21,8 +21,8 @@ pub(super) struct Session {
     shared: Arc<Shared>,
     wake: Box<dyn Fn()>,
     view: View,
- preview: Option<Terrain>,
- held: Option<ToolUse>,
+    preview: Option<Terrain>,
+    held: Option<ToolUse>,
 }
 
 impl Session {
@@ -44,7 +44,16 @@ impl Session {
         let watcher = watcher.map_err(|error| format!("cannot watch for changes to ops: {error}"))?;
         let host = Host::new(options).map_err(|failure| failure.to_string())?;
         let view = View { title: "Untitled".to_owned(), ..View::default() };
-        Ok(Self { host, document: Document::default(), watcher, shared, wake, view, preview: None, held: None })
+        Ok(Self {
+            host,
+            document: Document::default(),
+            watcher,
+            shared,
+            wake,
+            view,
+            preview: None,
+            held: None,
+        })
     }
 
     pub fn serve(mut self, inputs: &mpsc::Receiver<Input>) {
@@ -60,14 +69,24 @@ impl Session {
                 }
                 Input::Command(command) => {
                     self.view.finished += 1;
-                    let is_op = matches!(command, Command::Run { .. } | Command::Adjust { .. } | Command::Preview(Some(_)));
+                    let is_op = matches!(
+                        command,
+                        Command::Run { .. } | Command::Adjust { .. } | Command::Preview(Some(_))
+                    );
                     let cancelled =
                         is_op && self.view.finished <= self.shared.cancelled.load(Ordering::SeqCst);
-                    let can_be_replaced = matches!(command, Command::Adjust { .. } | Command::Preview(_) | Command::Hold(_));
-                    let replaced = can_be_replaced && queue.iter().map_while(|next| match next {
-                        Input::Command(next @ (Command::Adjust { .. } | Command::Preview(_) | Command::Hold(_))) => Some(next),
-                        _ => None,
-                    }).any(|next| discriminant(next) == discriminant(&command));
+                    let can_be_replaced =
+                        matches!(command, Command::Adjust { .. } | Command::Preview(_) | Command::Hold(_));
+                    let replaced = can_be_replaced
+                        && queue
+                            .iter()
+                            .map_while(|next| match next {
+                                Input::Command(
+                                    next @ (Command::Adjust { .. } | Command::Preview(_) | Command::Hold(_)),
+                                ) => Some(next),
+                                _ => None,
+                            })
+                            .any(|next| discriminant(next) == discriminant(&command));
                     if !cancelled && !replaced {
                         self.obey(command);
                     }
@@ -87,12 +106,19 @@ impl Session {
             return;
         }
         let terrain = self.preview.as_ref().unwrap_or(self.document.terrain());
-        let is_hovering = self.host.op(&op).is_ok_and(|op| op.gizmo.as_ref().is_some_and(|gizmo| gizmo.kind == GizmoKind::Edge));
+        let is_hovering = self
+            .host
+            .op(&op)
+            .is_ok_and(|op| op.gizmo.as_ref().is_some_and(|gizmo| gizmo.kind == GizmoKind::Edge));
         // Over its own result, an overlay would show a second run.
-        let with_lines = is_hovering || self.preview.is_none() && self.document.adjustable().is_none_or(|run| run.op.name != op);
+        let with_lines = is_hovering
+            || self.preview.is_none() && self.document.adjustable().is_none_or(|run| run.op.name != op);
         let guide = self.host.guide(&op, terrain, &params, with_lines);
         let has_lines = guide.as_ref().is_ok_and(|guide| !guide.lines.is_empty());
-        self.view.objection = has_lines.then(|| self.host.run_op(&op, terrain, &params).err()).flatten().map(|failure| failure.message);
+        self.view.objection = has_lines
+            .then(|| self.host.run_op(&op, terrain, &params).err())
+            .flatten()
+            .map(|failure| failure.message);
         self.view.guide = Arc::new(guide.unwrap_or_else(|failure| {
             if failure.place.is_some() {
                 self.say(Tone::Error, failure.detailed());
@@ -114,7 +140,9 @@ impl Session {
     fn complain(&mut self, op: &str, failure: &Failure) {
         match (failure.kind, self.host.op(op)) {
             // An artist has no use for the line at which an op refused.
-            (FailureKind::Refused, Ok(op)) if op.file.starts_with(sources::built_in("ops")) => self.say(Tone::Warning, format!("{}: {}", op.label, failure.message)),
+            (FailureKind::Refused, Ok(op)) if op.file.starts_with(sources::built_in("ops")) => {
+                self.say(Tone::Warning, format!("{}: {}", op.label, failure.message))
+            }
             (FailureKind::Refused, Ok(op)) => self.say(Tone::Warning, format!("{}: {failure}", op.label)),
             _ => self.say(Tone::Error, failure.detailed()),
         }
@@ -136,10 +164,14 @@ impl Session {
             }
             Command::Open { inputs, context } => self.open(&inputs, &context),
             Command::Preview(Some(tool)) => self.preview(tool),
- Command::Preview(None) => self.say(Tone::Plain, "Cancelled.".to_owned()),
- Command::Hold(tool) => self.held = tool,
- Command::SelectControls { controls, mode } => self.document.change_workspace(|terrain| terrain.select_controls(controls, mode)),
- Command::Save { path, replace } => { let saved = self.document.save(&path, replace).inspect(|_| self.view.title = file_name(&path));
+            Command::Preview(None) => self.say(Tone::Plain, "Cancelled.".to_owned()),
+            Command::Hold(tool) => self.held = tool,
+            Command::SelectControls { controls, mode } => {
+                self.document.change_workspace(|terrain| terrain.select_controls(controls, mode))
+            }
+            Command::Save { path, replace } => {
+                let saved =
+                    self.document.save(&path, replace).inspect(|_| self.view.title = file_name(&path));
                 self.view.folder = path.parent().map(Path::to_owned).unwrap_or_default();
                 self.tell_of_files(saved);
             }
@@ -228,7 +260,10 @@ impl Session {
         if self.shared.overtaken.swap(false, Ordering::SeqCst) || self.document.last_run_used(&reloaded) {
             self.shared.reloading.store(true, Ordering::SeqCst);
             self.publish();
-            if let Some(name) = self.document.last_run().map(|run| run.op.name.clone()) && let Some(result) = self.document.run_again(&self.host, None) { self.tell_of_op(&name, result, "Reloaded. ", start);
+            if let Some(name) = self.document.last_run().map(|run| run.op.name.clone())
+                && let Some(result) = self.document.run_again(&self.host, None)
+            {
+                self.tell_of_op(&name, result, "Reloaded. ", start);
             }
             self.publish();
             self.shared.reloading.store(false, Ordering::SeqCst);

@@ -94,4 +94,3 @@ impl Shared {
         *self.view.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(view);
     }
 }
-

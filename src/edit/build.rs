@@ -65,7 +65,9 @@ pub fn set_manual(terrain: &mut Terrain, patch: PatchId, manual: bool) {
 pub fn unbind(terrain: &mut Terrain, host: EdgeId) {
     let freed: Vec<VertexId> = terrain.bound_vertices(host).collect();
     terrain.unbind(host);
-    freed.into_iter().for_each(|vertex| terrain.vertices[vertex].kind = fitting_type(terrain, vertex, FLATNESS));
+    freed
+        .into_iter()
+        .for_each(|vertex| terrain.vertices[vertex].kind = fitting_type(terrain, vertex, FLATNESS));
 }
 
 /// How far from a plane the directions of a smooth vertex's handles may be.

@@ -7,7 +7,12 @@ use crate::terrain::{Control, Field, Id, PatchId, Refusal, Terrain, ZoneId, sort
 
 /// The copies share nothing with what is there, and keep the binds that lie wholly among them.
 /// Layers are matched by name. Without a `zone`, each goes to the zone with the name of its own.
-pub fn copy(terrain: &mut Terrain, source: &Terrain, patches: &[PatchId], zone: Option<ZoneId>) -> Result<Copies, Refusal> {
+pub fn copy(
+    terrain: &mut Terrain,
+    source: &Terrain,
+    patches: &[PatchId],
+    zone: Option<ZoneId>,
+) -> Result<Copies, Refusal> {
     let mut copies = Copies::default();
     // Each new control, and the one that it copies.
     let mut pairs = Vec::new();
@@ -18,7 +23,10 @@ pub fn copy(terrain: &mut Terrain, source: &Terrain, patches: &[PatchId], zone: 
         pairs.push((Control::Vertex(new), Control::Vertex(old)));
     }
     for old in sorted(patches.iter().flat_map(|&patch| source.patches[patch].edges())) {
-        let new = *copies.edges.entry(old).or_insert(terrain.add_edge(source.edges[old].ends().map(|end| copies.vertices[&end]))?);
+        let new = *copies
+            .edges
+            .entry(old)
+            .or_insert(terrain.add_edge(source.edges[old].ends().map(|end| copies.vertices[&end]))?);
         terrain.edges[new].no_smooth = source.edges[old].no_smooth;
         terrain.attributes.inherit(new.element(), &source.attributes, old.element());
         pairs.extend((0..2).map(|end| (Control::Handle(new, end), Control::Handle(old, end))));
@@ -30,16 +38,24 @@ pub fn copy(terrain: &mut Terrain, source: &Terrain, patches: &[PatchId], zone: 
             Some(zone) => zone,
             None => {
                 let name = &source.zones[patch.zone()].name;
-                *zones.entry(patch.zone()).or_insert(terrain.zone_named(name).map_or_else(|| terrain.add_zone(name.clone()), Ok)?)
+                *zones
+                    .entry(patch.zone())
+                    .or_insert(terrain.zone_named(name).map_or_else(|| terrain.add_zone(name.clone()), Ok)?)
             }
         };
-        let new = *copies.patches.entry(old).or_insert(terrain.add_patch(patch.edges().map(|edge| copies.edges[&edge]), zone, patch.style)?);
+        let new = *copies.patches.entry(old).or_insert(terrain.add_patch(
+            patch.edges().map(|edge| copies.edges[&edge]),
+            zone,
+            patch.style,
+        )?);
         terrain.set_paint(new, source.paint(old).cloned());
         terrain.attributes.inherit(new.element(), &source.attributes, old.element());
         pairs.extend((0..4).map(|corner| (Control::Interior(new, corner), Control::Interior(old, corner))));
     }
 
-    let copy_field = |from: &Field, to: &mut Field| pairs.iter().for_each(|&(new, old)| to.set(new, source.shape_of(from).relative(old)));
+    let copy_field = |from: &Field, to: &mut Field| {
+        pairs.iter().for_each(|&(new, old)| to.set(new, source.shape_of(from).relative(old)))
+    };
     copy_field(&source.base, &mut terrain.base);
     for layer in source.layers() {
         let index = find_layer(terrain, &layer.name).or_else(|_| {
@@ -51,7 +67,8 @@ pub fn copy(terrain: &mut Terrain, source: &Terrain, patches: &[PatchId], zone: 
         copy_field(&layer.deltas, &mut terrain.layers_mut()[index].deltas);
     }
     for (&old, &host) in &copies.edges {
-        let fine: Option<Vec<_>> = source.edges[old].fine_edges().iter().map(|edge| copies.edges.get(edge).copied()).collect();
+        let fine: Option<Vec<_>> =
+            source.edges[old].fine_edges().iter().map(|edge| copies.edges.get(edge).copied()).collect();
         fine.filter(|fine| !fine.is_empty()).map_or(Ok(()), |fine| terrain.bind(host, &fine))?;
     }
     Ok(copies)

@@ -54,7 +54,9 @@ impl Cuts {
 
     pub fn check_locks(&self, terrain: &Terrain) -> Result<(), Refusal> {
         for (patch, axes) in if terrain.may_have_locks() { self.by_patch() } else { Vec::new() } {
-            for edge in (0..2).filter(|&axis| axes[axis]).flat_map(|axis| halved_edges(terrain, (patch, axis))) {
+            for edge in
+                (0..2).filter(|&axis| axes[axis]).flat_map(|axis| halved_edges(terrain, (patch, axis)))
+            {
                 if let Some(lock) = terrain.edge_lock(edge) {
                     refuse!(at edge, "{edge} would be halved, but it is locked: {}", terrain.explain(lock));
                 }
@@ -64,7 +66,8 @@ impl Cuts {
     }
 
     fn repair(&self, terrain: &Terrain, seam: EdgeId, mut add: impl FnMut(Cut)) {
-        let is_halved = |edge: EdgeId| terrain.edges[edge].patches().any(|patch| self.halves(terrain, patch, edge));
+        let is_halved =
+            |edge: EdgeId| terrain.edges[edge].patches().any(|patch| self.halves(terrain, patch, edge));
         let mut halve = |edge: EdgeId| {
             let uncut = terrain.edges[edge].patches().filter(|&patch| !self.halves(terrain, patch, edge));
             uncut.for_each(|patch| add(across(terrain, patch, edge)));

@@ -15,11 +15,17 @@ pub fn merge(terrain: &mut Terrain, groups: &[Vec<VertexId>], keep_first: bool) 
     for group in groups.iter().filter(|group| group.len() > 1) {
         check_group(terrain, group)?;
         if !keep_first {
-            let mean = |shape: crate::terrain::Shape| group.iter().map(|&vertex| shape.vertex(vertex)).sum::<DVec3>() / group.len() as f64;
+            let mean = |shape: crate::terrain::Shape| {
+                group.iter().map(|&vertex| shape.vertex(vertex)).sum::<DVec3>() / group.len() as f64
+            };
             terrain.store(Control::Vertex(group[0]), mean);
         }
         for &vertex in &group[1..] {
-            terrain.vertices[vertex].edges().to_vec().into_iter().for_each(|edge| terrain.repoint(edge, vertex, group[0]));
+            terrain.vertices[vertex]
+                .edges()
+                .to_vec()
+                .into_iter()
+                .for_each(|edge| terrain.repoint(edge, vertex, group[0]));
         }
     }
     let kept = || groups.iter().filter_map(|group| group.first().copied());
@@ -51,7 +57,8 @@ fn check_group(terrain: &Terrain, group: &[VertexId]) -> Result<(), Refusal> {
         if let Some(bound) = terrain.vertices[vertex].bound() {
             refuse!(at vertex, "{vertex} is bound to {}, so it cannot be welded", bound.host);
         }
-        if terrain.vertices[vertex].edges().iter().any(|&edge| terrain.edges[edge].patches().next().is_none()) {
+        if terrain.vertices[vertex].edges().iter().any(|&edge| terrain.edges[edge].patches().next().is_none())
+        {
             refuse!(at vertex, "{vertex} has an edge with no patch, so it cannot be welded yet");
         }
         for patch in terrain.patches_at(vertex) {
@@ -68,17 +75,22 @@ fn fuse(terrain: &mut Terrain, kept: EdgeId, other: EdgeId, keep_first: bool) ->
         refuse!(at edge, "{kept} and {other} would be fused, but {edge} is not open");
     }
     let ends = terrain.edges[kept].ends();
-    let leaves_from = |edge: EdgeId| terrain.edges[edge].ends()[usize::from(terrain.edges[edge].sides()[0].is_none())];
+    let leaves_from =
+        |edge: EdgeId| terrain.edges[edge].ends()[usize::from(terrain.edges[edge].sides()[0].is_none())];
     if leaves_from(kept) == leaves_from(other) {
         refuse!(at other, "{kept} and {other} run the same way, so fusing them would make one patch face backwards");
     }
     for (end, vertex) in (0..).zip(ends).filter(|_| !keep_first) {
-        let handles = [Control::Handle(kept, end), Control::Handle(other, terrain.edges[other].end_at(vertex))];
+        let handles =
+            [Control::Handle(kept, end), Control::Handle(other, terrain.edges[other].end_at(vertex))];
         terrain.store(handles[0], |shape| shape.relative(handles[0]).midpoint(shape.relative(handles[1])));
     }
     terrain.edges[kept].no_smooth |= terrain.edges[other].no_smooth;
     for patch in terrain.edges[other].patches() {
-        terrain.reshape_patch(patch, terrain.patches[patch].edges().map(|edge| if edge == other { kept } else { edge }))?;
+        terrain.reshape_patch(
+            patch,
+            terrain.patches[patch].edges().map(|edge| if edge == other { kept } else { edge }),
+        )?;
     }
     terrain.remove_edge(other);
     Ok(())

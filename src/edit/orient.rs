@@ -22,8 +22,13 @@ pub fn flip(terrain: &mut Terrain, patches: &[PatchId], center: DVec3, normal: D
     let vertices = sorted(patches.iter().flat_map(|&patch| terrain.patches[patch].vertices()));
     let mut controls = Vec::new();
     for vertex in vertices {
-        let on_hosts = terrain.vertices[vertex].bound().into_iter().flat_map(|bound| terrain.edges[bound.host].patches());
-        if let Some(other) = terrain.patches_at(vertex).chain(on_hosts).find(|other| !flipped.contains(other.number())) {
+        let on_hosts = terrain.vertices[vertex]
+            .bound()
+            .into_iter()
+            .flat_map(|bound| terrain.edges[bound.host].patches());
+        if let Some(other) =
+            terrain.patches_at(vertex).chain(on_hosts).find(|other| !flipped.contains(other.number()))
+        {
             refuse!(at vertex, "the selection is joined to {other} at {vertex}, and only whole islands can be flipped");
         }
         controls.extend(Some(Control::Vertex(vertex)).filter(|&control| !terrain.is_derived(control)));
@@ -51,6 +56,9 @@ fn rename_corners(terrain: &mut Terrain, patch: PatchId, from: [u8; 4], mirrored
     }
     let orders = terrain.patches[patch].style.orders;
     terrain.patches[patch].style.orders = [orders[1], orders[0]];
-    let paint = terrain.paint(patch).filter(|paint| paint.fits(orders)).map(|paint| Arc::new(paint.with_axes_swapped(orders, mirrored)));
+    let paint = terrain
+        .paint(patch)
+        .filter(|paint| paint.fits(orders))
+        .map(|paint| Arc::new(paint.with_axes_swapped(orders, mirrored)));
     terrain.set_paint(patch, paint);
 }

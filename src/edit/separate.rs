@@ -93,6 +93,7 @@ fn copy_vertex(terrain: &mut Terrain, source: VertexId) -> Result<VertexId, Refu
 fn copy_edge(terrain: &mut Terrain, source: EdgeId, ends: [VertexId; 2]) -> Result<EdgeId, Refusal> {
     let copy = terrain.add_edge_like(source, ends)?;
     for end in 0..2 {
-        terrain.store(Control::Handle(copy, end), |shape| shape.relative(Control::Handle(source, end))); }
+        terrain.store(Control::Handle(copy, end), |shape| shape.relative(Control::Handle(source, end)));
+    }
     Ok(copy)
 }

@@ -39,7 +39,14 @@ struct Halves {
 pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split, Refusal> {
     cuts.check_locks(terrain)?;
     let (old, patches) = (terrain.clone(), cuts.by_patch());
-    let mut splitter = Splitter { old: &old, new: terrain, cuts, halves: FxHashMap::default(), binds: Vec::new(), result: Split::default() };
+    let mut splitter = Splitter {
+        old: &old,
+        new: terrain,
+        cuts,
+        halves: FxHashMap::default(),
+        binds: Vec::new(),
+        result: Split::default(),
+    };
     splitter.halves.reserve(2 * patches.len());
     for &(patch, axes) in &patches {
         if let Some(axis) = (0..2).find(|&axis| axes[axis] && old.patches[patch].style.orders[axis] == 2) {
@@ -62,7 +69,11 @@ pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split,
     let Splitter { halves, binds, result, .. } = splitter;
     binds.into_iter().try_for_each(|(host, fine)| terrain.bind(host, &fine))?;
     let middles: Vec<VertexId> = halves.into_values().map(|halves| halves.middle).collect();
-    let kinds: Vec<_> = middles.par_iter().with_min_len(BATCH).map(|&vertex| fitting_type(terrain, vertex, FLATNESS)).collect();
+    let kinds: Vec<_> = middles
+        .par_iter()
+        .with_min_len(BATCH)
+        .map(|&vertex| fitting_type(terrain, vertex, FLATNESS))
+        .collect();
     for (vertex, kind) in middles.into_iter().zip(kinds) {
         if terrain.vertices[vertex].kind != kind {
             terrain.vertices[vertex].kind = kind;
@@ -98,10 +109,13 @@ impl Splitter<'_> {
         }
 
         self.new.unbind(seam);
-        let ([start, end], joints): (_, SmallVec<[VertexId; 3]>) = (old.edges[seam].ends(), old.bound_vertices(seam).collect());
+        let ([start, end], joints): (_, SmallVec<[VertexId; 3]>) =
+            (old.edges[seam].ends(), old.bound_vertices(seam).collect());
         let fine = old.edges[seam].fine_edges();
         let mut chains = [SmallVec::<[EdgeId; 4]>::new(), SmallVec::new()];
-        for ((slot, &edge), from) in fine.iter().enumerate().zip([start].into_iter().chain(joints.iter().copied())) {
+        for ((slot, &edge), from) in
+            fine.iter().enumerate().zip([start].into_iter().chain(joints.iter().copied()))
+        {
             let chain = &mut chains[2 * slot / fine.len()];
             if self.is_halved(edge).0 {
                 let mut pieces = self.halve(edge, true)?.edges;
@@ -120,7 +134,9 @@ impl Splitter<'_> {
             edges[half] = chain[0];
             if chain.len() > 1 {
                 edges[half] = self.new.add_edge_like(seam, ends)?;
-                self.each_field(|old, field, new| set_offsets(new, edges[half], bezier::halves(old.shape_of(field).curve(seam))[half]));
+                self.each_field(|old, field, new| {
+                    set_offsets(new, edges[half], bezier::halves(old.shape_of(field).curve(seam))[half])
+                });
                 self.binds.push((edges[half], chain));
             }
         }
@@ -155,27 +171,47 @@ impl Splitter<'_> {
         let (mut pieces, mut middles) = (patch.edges().map(|edge| [edge; 2]), [None; 4]);
         for side in (0..4).filter(|&side| axes[super::cuts::axis_of(side)]) {
             let Halves { edges: [a, b], middle } = self.halves[&patch.edges()[side]];
-            (pieces[side], middles[side]) = (if patch.start(side) == 0 { [a, b] } else { [b, a] }, Some(middle));
+            (pieces[side], middles[side]) =
+                (if patch.start(side) == 0 { [a, b] } else { [b, a] }, Some(middle));
         }
         let [west, south, east, north] = pieces;
         let first_new = self.result.cut_edges.len();
-        let mut join = |from: VertexId, to: VertexId| self.new.add_edge([from, to]).inspect(|&edge| self.result.cut_edges.push(edge));
+        let mut join = |from: VertexId, to: VertexId| {
+            self.new.add_edge([from, to]).inspect(|&edge| self.result.cut_edges.push(edge))
+        };
         // Children come by s, then by t. An inner edge runs as side 1 or 2 of the first child on it.
         let (children, center): (SmallVec<[[EdgeId; 4]; 4]>, _) = match middles {
             [Some(w), Some(s), Some(e), Some(n)] => {
                 let center = self.new.add_vertex()?;
-                let mut join = |from: VertexId, to: VertexId| self.new.add_edge([from, to]).inspect(|&edge| self.result.cut_edges.push(edge));
-                let [to_w, to_n, to_s, to_e] = [join(w, center)?, join(center, n)?, join(s, center)?, join(center, e)?];
-                let children = [[west[0], to_w, to_n, north[1]], [west[1], south[0], to_s, to_w], [to_n, to_e, east[1], north[0]], [to_s, south[1], east[0], to_e]];
+                let mut join = |from: VertexId, to: VertexId| {
+                    self.new.add_edge([from, to]).inspect(|&edge| self.result.cut_edges.push(edge))
+                };
+                let [to_w, to_n, to_s, to_e] =
+                    [join(w, center)?, join(center, n)?, join(s, center)?, join(center, e)?];
+                let children = [
+                    [west[0], to_w, to_n, north[1]],
+                    [west[1], south[0], to_s, to_w],
+                    [to_n, to_e, east[1], north[0]],
+                    [to_s, south[1], east[0], to_e],
+                ];
                 (children.into(), Some(center))
             }
             [Some(w), _, Some(e), _] => {
                 let cut = join(w, e)?;
-                (smallvec::smallvec![[west[0], cut, east[1], north[0]], [west[1], south[0], east[0], cut]], None)
+                (
+                    smallvec::smallvec![[west[0], cut, east[1], north[0]], [west[1], south[0], east[0], cut]],
+                    None,
+                )
             }
             [_, s, _, n] => {
                 let cut = join(s.expect("the patch is cut"), n.expect("the patch is cut"))?;
-                (smallvec::smallvec![[west[0], south[0], cut, north[1]], [cut, south[1], east[0], north[0]]], None)
+                (
+                    smallvec::smallvec![
+                        [west[0], south[0], cut, north[1]],
+                        [cut, south[1], east[0], north[0]]
+                    ],
+                    None,
+                )
             }
         };
         let inner: &[(usize, usize)] = match axes {
@@ -184,34 +220,48 @@ impl Splitter<'_> {
             _ => &[(0, 2)],
         };
 
-        let nets: SmallVec<[SmallVec<[Net; 4]>; 1]> = old.fields().map(|field| child_nets(&old.shape_of(field).net(id), axes)).collect();
+        let nets: SmallVec<[SmallVec<[Net; 4]>; 1]> =
+            old.fields().map(|field| child_nets(&old.shape_of(field).net(id), axes)).collect();
         for (field, nets) in self.new.fields_mut().zip(&nets) {
             center.into_iter().for_each(|center| field.set(Control::Vertex(center), nets[0].corner(2)));
             for (&edge, &(child, side)) in self.result.cut_edges[first_new..].iter().zip(inner) {
                 set_offsets(field, edge, nets[child].side(side));
             }
         }
-        let orders = [0, 1].map(|axis| if axes[axis] { (patch.style.orders[axis] / 2).max(2) } else { patch.style.orders[axis] });
+        let orders = [0, 1].map(|axis| {
+            if axes[axis] { (patch.style.orders[axis] / 2).max(2) } else { patch.style.orders[axis] }
+        });
         for (index, edges) in children.into_iter().enumerate() {
-            let twists: SmallVec<[[DVec3; 4]; 1]> = nets.iter().map(|nets| [0, 1, 2, 3].map(|corner| nets[index].twist(corner))).collect();
-            let manual = patch.style.manual || twists.iter().flatten().any(|twist| twist.length_squared() > NO_TWIST * NO_TWIST);
+            let twists: SmallVec<[[DVec3; 4]; 1]> =
+                nets.iter().map(|nets| [0, 1, 2, 3].map(|corner| nets[index].twist(corner))).collect();
+            let manual = patch.style.manual
+                || twists.iter().flatten().any(|twist| twist.length_squared() > NO_TWIST * NO_TWIST);
             let style = PatchStyle { manual, orders, ..patch.style };
             let child = if index == 0 {
                 self.new.patches[id].style = style;
                 self.new.seat_patch(id, edges).map(|()| id)?
             } else {
-                self.new.add_patch(edges, patch.zone(), style).inspect(|&child| self.new.inherit(child, id))?
+                self.new
+                    .add_patch(edges, patch.zone(), style)
+                    .inspect(|&child| self.new.inherit(child, id))?
             };
             for (field, twists) in self.new.fields_mut().zip(twists).filter(|_| manual) {
                 field.set_twists(child, twists);
             }
             if let Some(paint) = old.paint(id).filter(|paint| paint.fits(patch.style.orders)) {
                 let half = [if axes[1] { index / 2 } else { index }, if axes[1] { index % 2 } else { 0 }];
-                self.new.set_paint(child, Some(Arc::new(paint.part(patch.style.orders, [0, 1].map(|axis| axes[axis].then_some(half[axis]))))));
+                self.new.set_paint(
+                    child,
+                    Some(Arc::new(
+                        paint.part(patch.style.orders, [0, 1].map(|axis| axes[axis].then_some(half[axis]))),
+                    )),
+                );
             }
             self.result.children.push(child);
         }
-        center.into_iter().for_each(|center| self.new.attributes.inherit_common(center.element(), patch.vertices().map(Id::element)));
+        center.into_iter().for_each(|center| {
+            self.new.attributes.inherit_common(center.element(), patch.vertices().map(Id::element))
+        });
         Ok(())
     }
 

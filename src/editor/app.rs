@@ -7,6 +7,7 @@ use egui::{CentralPanel, Context, Frame, Key, Panel, Ui};
 
 use super::dialogs::{self, Answer, FileDialog, FileJob};
 use super::menus::{self, Action};
+use super::outliner::Outliner;
 use super::tools::Tools;
 use super::viewport::Viewport;
 use super::{status, theme};
@@ -34,6 +35,7 @@ pub struct App {
     view: Arc<View>,
     pub(super) viewport: Viewport,
     tools: Tools,
+    outliner: Outliner,
     dialog: Option<Dialog>,
     /// Waits for the worker to be idle and for unsaved work to be dealt with.
     exit: Option<Exit>,
@@ -61,6 +63,7 @@ impl App {
             worker,
             viewport: Viewport::default(),
             tools: Tools::default(),
+            outliner: Outliner::default(),
             dialog: None,
             exit: None,
             saving_first: false,
@@ -93,13 +96,20 @@ impl App {
     }
 
     pub fn show(&mut self, ui: &mut Ui) {
-        self.view = self.worker.view();
+        let newest = self.worker.view();
+        if !Arc::ptr_eq(&self.view, &newest) {
+            // A panel that changes size needs a second frame to settle.
+            ui.ctx().request_repaint();
+        }
+        self.view = newest;
         let (view, context) = (self.view.clone(), ui.ctx().clone());
         let (mut actions, mut commands) = (Vec::new(), Vec::new());
-        if self.dialog.is_none() && !self.was_typing && !egui::Popup::is_any_open(&context) {
-            actions = menus::pressed(&context);
-            if ui.input(|input| input.key_pressed(Key::Escape)) && !self.viewport.cancel_drag() {
+        let is_taken = self.dialog.is_some() || self.was_typing || self.viewport.pointer.is_dragging();
+        if !is_taken && !egui::Popup::is_any_open(&context) {
+            actions = menus::pressed(&context, &view.ops);
+            if ui.input(|input| input.key_pressed(Key::Escape)) {
                 self.worker.cancel();
+                self.tools.put_down(&view);
             }
         }
 
@@ -113,15 +123,22 @@ impl App {
             .default_size(272.0)
             .size_range(220.0..=480.0)
             .show(ui, |ui| self.tools.show(ui, &view, &mut commands));
-        if !view.problems.is_empty() {
-            Panel::bottom("problems").resizable(false).show(ui, |ui| status::problems(ui, &view));
-        }
+        Panel::right("outliner")
+            .default_size(236.0)
+            .size_range(200.0..=400.0)
+            .show(ui, |ui| self.outliner.show(ui, &view, &mut self.viewport.filters, &mut commands));
         CentralPanel::default()
             .frame(Frame::NONE)
-            .show(ui, |ui| self.viewport.show(ui, &view, &mut commands));
+            .show(ui, |ui| self.viewport.show(ui, &view, &mut self.tools, &mut commands));
+        status::problems(&context, &view, self.viewport.camera.rect);
         self.show_dialog(&context);
 
-        commands.into_iter().for_each(|command| self.worker.send(command));
+        for command in commands {
+            if command == Command::Preview(None) {
+                self.worker.cancel();
+            }
+            self.worker.send(command);
+        }
         actions.into_iter().for_each(|action| self.act(action, &context));
         let had_dialog = self.dialog.is_some();
         self.try_to_leave();
@@ -157,7 +174,10 @@ impl App {
             Action::SetLevel(level) => self.worker.send(select(level, SelectMode::Add)),
             Action::FrameSelection => self.viewport.frame_selection(&view.terrain),
             Action::FrameAll => self.viewport.frame(Bounds::EMPTY),
-            Action::ToggleCage => self.viewport.shows_cage ^= true,
+            Action::ToggleCage => self.viewport.hides_cage ^= true,
+            Action::Op(index) => {
+                self.tools.invoke(&view.ops[index]).into_iter().for_each(|command| self.worker.send(command))
+            }
         }
         context.request_repaint();
     }

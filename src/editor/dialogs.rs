@@ -231,6 +231,10 @@ impl FileDialog {
         if !existing.is_empty() && self.replacing.replace(path.clone()).as_ref() != Some(&path) {
             return Err(format!("This would replace {}.", text::list(existing)));
         }
-        Ok(if self.job == FileJob::Save { Command::Save { path, replace: true } } else { Command::Export(path) })
+        Ok(if self.job == FileJob::Save {
+            Command::Save { path, replace: true }
+        } else {
+            Command::Export(path)
+        })
     }
 }

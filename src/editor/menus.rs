@@ -1,5 +1,8 @@
 //! Everything that the window itself can do, with its key, and the bar that offers it.
 
+use std::sync::Arc;
+
+use crate::script::OpInfo;
 use egui::{Button, Context, Key, KeyboardShortcut, Modifiers, RichText, Ui};
 
 use super::theme;
@@ -26,6 +29,8 @@ pub enum Action {
     FrameSelection,
     FrameAll,
     ToggleCage,
+    /// By its place among the view's ops.
+    Op(usize),
 }
 
 type Entry = (Action, &'static str, Option<KeyboardShortcut>);
@@ -81,17 +86,34 @@ const LEVELS: [Entry; 4] = [
 
 const OTHER_KEYS: [Entry; 1] = [entry(Action::Redo, "Redo", CTRL, Key::Y)];
 
-/// The actions whose keys were pressed, in order.
-pub fn pressed(context: &Context) -> Vec<Action> {
+/// The actions whose keys were pressed, in order. The window's own keys come before those of ops.
+pub fn pressed(context: &Context, ops: &[Arc<OpInfo>]) -> Vec<Action> {
     let entries = || MENUS.iter().flat_map(|(_, entries)| *entries).chain(&LEVELS).chain(&OTHER_KEYS);
     let action = |event: &egui::Event| {
         let egui::Event::Key { key, pressed: true, modifiers, .. } = *event else { return None };
         let fits = |shortcut: KeyboardShortcut| {
             shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers)
         };
-        entries().find(|entry| entry.2.is_some_and(fits)).map(|entry| entry.0)
+        let of_an_op = || ops.iter().position(|op| key_of(op).is_some_and(fits)).map(Action::Op);
+        entries().find(|entry| entry.2.is_some_and(fits)).map(|entry| entry.0).or_else(of_an_op)
     };
     context.input(|input| input.events.iter().filter_map(action).collect())
+}
+
+fn key_of(op: &OpInfo) -> Option<KeyboardShortcut> {
+    let mut words = op.key.as_ref()?.rsplit('+').map(str::trim);
+    let key = Key::from_name(words.next()?)?;
+    let modifier = |word| {
+        [("Ctrl", CTRL), ("Shift", Modifiers::SHIFT), ("Alt", Modifiers::ALT)]
+            .into_iter()
+            .find(|(name, _)| *name == word)
+    };
+    Some(KeyboardShortcut::new(words.try_fold(PLAIN, |all, word| Some(all | modifier(word)?.1))?, key))
+}
+
+pub fn key_text(context: &Context, op: &OpInfo) -> String {
+    let unknown = || op.key.as_ref().map(|key| format!("'{key}' is no key"));
+    key_of(op).map(|shortcut| context.format_shortcut(&shortcut)).or_else(unknown).unwrap_or_default()
 }
 
 pub fn bar(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {

@@ -6,12 +6,16 @@
 mod app;
 mod camera;
 mod dialogs;
+mod gizmo;
 mod gpu;
 mod idle;
 mod input;
 mod menus;
+mod outliner;
+mod overlay;
 mod params;
 mod picking;
+mod pointer;
 mod status;
 mod theme;
 mod tools;

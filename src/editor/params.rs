@@ -3,20 +3,20 @@
 use egui::{ComboBox, DragValue, Grid, Response, TextEdit, Ui};
 
 use crate::script::{Param, ParamKind, ParamValue, Params};
+use crate::terrain::Terrain;
 use crate::text;
 
 /// `values` holds only what the user has set, so an op's new defaults show when it reloads.
 /// Returns whether any changed.
-pub fn show(ui: &mut Ui, params: &[Param], values: &mut Params) -> bool {
+pub fn show(ui: &mut Ui, params: &[Param], values: &mut Params, terrain: &Terrain) -> bool {
     let before = values.clone();
     let value_of = |name: &str| {
         before.get(name).or_else(|| params.iter().find(|param| param.name == name)?.default.as_ref())
     };
     Grid::new("params").num_columns(2).spacing([10.0, 6.0]).min_col_width(64.0).show(ui, |ui| {
-        for param in params
-            .iter()
-            .filter(|param| param.when.iter().all(|(name, wanted)| value_of(name).is_some_and(|value| wanted.contains(value))))
-        {
+        for param in params.iter().filter(|param| {
+            param.when.iter().all(|(name, wanted)| value_of(name).is_some_and(|value| wanted.contains(value)))
+        }) {
             let (mut value, title) = (value_of(&param.name).cloned(), text::title(&param.name));
             let label = if param.default.is_some() {
                 ui.label(title)
@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, params: &[Param], values: &mut Params) -> bool {
             };
             let label = if param.doc.is_empty() { label } else { label.on_hover_text(&param.doc) };
             match &mut value {
-                Some(value) => ui.horizontal(|ui| widget(ui, param, value, &label)).inner,
+                Some(value) => ui.horizontal(|ui| widget(ui, param, value, &label, terrain)).inner,
                 None => drop(ui.weak("automatic")),
             }
             ui.end_row();
@@ -42,16 +42,18 @@ pub fn show(ui: &mut Ui, params: &[Param], values: &mut Params) -> bool {
     *values != before
 }
 
-fn widget(ui: &mut Ui, param: &Param, value: &mut ParamValue, label: &Response) {
+fn widget(ui: &mut Ui, param: &Param, value: &mut ParamValue, label: &Response, terrain: &Terrain) {
     let response = match value {
         ParamValue::Number(number) => ui.add(drag_value(param, number)),
         ParamValue::Toggle(toggle) => ui.checkbox(toggle, ""),
         ParamValue::Vector(vector) => {
             ui.spacing_mut().item_spacing.x = 3.0;
             for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-                let response = ui.add(drag_value(param, &mut vector[axis])).on_hover_text(name);
-                let (kind, name) = (egui::Role::SpinButton, format!("{} {name}", text::title(&param.name)));
-                response.widget_info(|| egui::WidgetInfo::labeled(kind, true, &name));
+                named(
+                    ui.add(drag_value(param, &mut vector[axis])),
+                    &format!("{} {name}", text::title(&param.name)),
+                )
+                .on_hover_text(name);
             }
             return;
         }
@@ -64,9 +66,46 @@ fn widget(ui: &mut Ui, param: &Param, value: &mut ParamValue, label: &Response) 
             };
             ComboBox::from_id_salt(&param.name).selected_text(shown).show_ui(ui, choices).response
         }
-        ParamValue::Text(typed) => ui.add(TextEdit::singleline(typed).desired_width(140.0)),
+        ParamValue::Text(typed) => {
+            let field = text_field(ui, typed);
+            let names: Vec<&String> = match param.kind {
+                ParamKind::Zone => terrain.zones.iter().map(|(_, zone)| &zone.name).collect(),
+                ParamKind::Layer => terrain.layers().iter().map(|layer| &layer.name).collect(),
+                _ => Vec::new(),
+            };
+            if !names.is_empty() {
+                let list = |ui: &mut Ui| {
+                    names.into_iter().for_each(|name| drop(ui.selectable_value(typed, name.clone(), name)))
+                };
+                ComboBox::from_id_salt(&param.name)
+                    .width(0.0)
+                    .show_ui(ui, list)
+                    .response
+                    .labelled_by(label.id);
+            }
+            field
+        }
     };
     response.labelled_by(label.id);
+}
+
+/// For a widget with no label of its own to go by.
+pub fn named(response: Response, name: &str) -> Response {
+    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
+    response
+}
+
+/// Half-typed text is not a value to redo the op with, so it counts once the field is left.
+fn text_field(ui: &mut Ui, value: &mut String) -> Response {
+    let id = ui.next_auto_id().with("draft");
+    let mut draft = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| value.clone());
+    let field = ui.add(TextEdit::singleline(&mut draft).desired_width(110.0));
+    if field.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, draft));
+    } else {
+        *value = draft;
+    }
+    field
 }
 
 fn drag_value<'a>(param: &Param, number: &'a mut f64) -> DragValue<'a> {

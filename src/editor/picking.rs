@@ -4,31 +4,102 @@ use egui::{Pos2, Rect, Vec2};
 use glam::DVec3;
 
 use super::camera::Camera;
+use super::overlay;
 use crate::bezier;
 use crate::surface::{Hit, Index, Ray};
-use crate::terrain::{EdgeId, Id, Level, PatchId, Reach, VertexId, sorted};
+use crate::terrain::{Control, EdgeId, Element, Id, Level, PatchId, Reach, VertexId, sorted};
 
 /// How near, in points, a click must come to a vertex or an edge.
 const REACH: f32 = 14.0;
+
+/// What a click can pick at vertex level.
+#[derive(Clone, Copy)]
+pub struct Filters {
+    pub vertices: bool,
+    pub handles: bool,
+}
+
+impl Default for Filters {
+    fn default() -> Self {
+        Self { vertices: true, handles: true }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Picked {
+    Element(Element),
+    /// A handle or an interior.
+    Control(Control),
+}
 
 #[derive(Clone, Copy)]
 pub struct Picker<'a> {
     pub camera: &'a Camera,
     pub index: &'a Index,
+    pub filters: Filters,
 }
 
 impl Picker<'_> {
+    /// It passes through hidden patches.
     pub fn ground(self, at: Pos2) -> Option<Hit> {
-        self.index.pick(self.camera.ray(at), |_| true)
+        self.first_hit(self.camera.ray(at))
+    }
+
+    fn first_hit(self, ray: Ray) -> Option<Hit> {
+        self.index.pick(ray, |patch| !self.index.terrain().is_hidden(patch.element()))
+    }
+
+    /// At the current level.
+    pub fn click(self, at: Pos2) -> Option<Picked> {
+        let (terrain, shape) = (self.index.terrain(), self.index.terrain().shape());
+        let level = terrain.workspace.level;
+        let element = self.element(level, at).filter(|_| level != Level::Vertex || self.filters.vertices);
+        let reach = element
+            .filter(|_| level == Level::Vertex)
+            .map_or(REACH, |vertex| self.distance(shape.vertex(Id::at(vertex.number as usize)), at));
+        let controls = self.controls().map(|control| (self.distance(shape.position(control), at), control));
+        let nearer = controls.filter(|(distance, _)| *distance < reach).min_by(|a, b| a.0.total_cmp(&b.0));
+        nearer.map(|(_, control)| Picked::Control(control)).or(element.map(Picked::Element))
+    }
+
+    /// The side of the patch under the pointer that is nearest to it.
+    pub fn edge_of_patch(self, at: Pos2) -> Option<Element> {
+        let Hit { patch, s, t, .. } = self.ground(at).filter(|hit| self.is_pickable(hit.patch))?;
+        let sides = [s, 1.0 - t, 1.0 - s, t].into_iter().zip(self.index.terrain().patches[patch].edges());
+        sides.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, edge)| edge.element())
+    }
+
+    /// Handles are boxed only while vertices are filtered out.
+    pub fn in_box(self, rect: Rect) -> Vec<Picked> {
+        let (shape, level) = (self.index.terrain().shape(), self.index.terrain().workspace.level);
+        if level == Level::Vertex && !self.filters.vertices {
+            let inside = |&control: &Control| {
+                self.camera.project(shape.position(control)).is_some_and(|point| rect.contains(point))
+            };
+            return self.controls().filter(inside).map(Picked::Control).collect();
+        }
+        self.elements_in(level, rect)
+            .into_iter()
+            .map(|number| Picked::Element(Element { level, number }))
+            .collect()
+    }
+
+    fn controls(self) -> impl Iterator<Item = Control> {
+        let terrain = self.index.terrain();
+        overlay::shown_controls(terrain)
+            .into_iter()
+            .filter(move |&control| self.filters.handles && !terrain.is_derived(control))
     }
 
     /// What the camera turns about, or moves towards.
     pub fn anchor(self, at: Pos2) -> DVec3 {
-        self.ground(at).map_or_else(|| self.camera.point_in_the_air(at), |hit| hit.position)
+        self.index
+            .pick(self.camera.ray(at), |_| true)
+            .map_or_else(|| self.camera.point_in_the_air(at), |hit| hit.position)
     }
 
     /// The element under the pointer. Vertices and edges must be in sight.
-    pub fn click(self, level: Level, at: Pos2) -> Option<u32> {
+    pub fn element(self, level: Level, at: Pos2) -> Option<Element> {
         let (terrain, shape) = (self.index.terrain(), self.index.terrain().shape());
         let near = || {
             self.patches_near(Rect::from_center_size(at, Vec2::splat(2.0 * REACH)))
@@ -36,7 +107,7 @@ impl Picker<'_> {
                 .map(|patch| &terrain.patches[patch])
         };
         let hit = || self.ground(at).map(|hit| hit.patch).filter(|&patch| self.is_pickable(patch));
-        match level {
+        let number = match level {
             Level::Patch => hit().map(Id::number),
             Level::Zone => hit().map(|patch| terrain.patches[patch].zone().number()),
             Level::Vertex => {
@@ -53,11 +124,12 @@ impl Picker<'_> {
                     edges.into_iter().map(|edge| (edge.number(), self.nearest_on(edge, at))),
                 )
             }
-        }
+        };
+        number.map(|number| Element { level, number })
     }
 
     /// All in a part of the screen, also what other ground hides. A patch counts by its centre.
-    pub fn in_box(self, level: Level, rect: Rect) -> Vec<u32> {
+    fn elements_in(self, level: Level, rect: Rect) -> Vec<u32> {
         let (terrain, mut patches) = (self.index.terrain(), self.patches_near(rect));
         let inside = |point: DVec3| self.camera.project(point).is_some_and(|point| rect.contains(point));
         if matches!(level, Level::Patch | Level::Zone) {
@@ -76,7 +148,7 @@ impl Picker<'_> {
     }
 
     fn is_pickable(self, patch: PatchId) -> bool {
-        self.index.terrain().patch_lock(patch).is_none()
+        self.index.terrain().patch_lock(patch).is_none() && !self.index.terrain().is_hidden(patch.element())
     }
 
     fn patches_near(self, rect: Rect) -> Vec<PatchId> {
@@ -111,8 +183,7 @@ impl Picker<'_> {
 
     fn is_in_sight(self, point: DVec3) -> bool {
         let (direction, distance) = (point - self.camera.eye).normalize_and_length();
-        self.index
-            .pick(Ray { origin: self.camera.eye, direction }, |_| true)
+        self.first_hit(Ray { origin: self.camera.eye, direction })
             .is_none_or(|hit| hit.distance > 0.99 * distance)
     }
 }

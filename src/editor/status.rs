@@ -1,6 +1,6 @@
 //! The foot of the window: what happened, what is running, and which files do not load.
 
-use egui::{Align, Label, Layout, ProgressBar, RichText, ScrollArea, Ui};
+use egui::{Align, Label, Layout, ProgressBar, RichText, Ui};
 
 use super::theme;
 use crate::document::{Tone, View};
@@ -50,18 +50,28 @@ pub fn line(ui: &mut Ui, view: &View, job: Option<Progress>) -> bool {
     stop
 }
 
-pub fn problems(ui: &mut Ui, view: &View) {
-    let heading = format!(
-        "{} not loaded. The last good version stays in use.",
-        text::count(view.problems.len(), "file")
+/// Floats over the top of the viewport, so that the ground does not jump when it comes and goes.
+pub fn problems(context: &egui::Context, view: &View, viewport: egui::Rect) {
+    if view.problems.is_empty() {
+        return;
+    }
+    egui::Area::new(egui::Id::unique("problems")).fixed_pos(viewport.min + egui::Vec2::splat(8.0)).show(
+        context,
+        |ui| {
+            egui::Frame::popup(ui.style()).show(ui, |ui| {
+                ui.set_width((viewport.width() - 32.0).max(100.0));
+                let heading = format!(
+                    "{} not loaded. Where an earlier version was, it stays in use.",
+                    text::count(view.problems.len(), "file")
+                );
+                ui.label(RichText::new(heading).color(theme::FAINT));
+                for problem in view.problems.iter().take(6) {
+                    ui.add(
+                        Label::new(RichText::new(problem.to_string()).monospace().color(theme::ERROR))
+                            .selectable(true),
+                    );
+                }
+            });
+        },
     );
-    ui.label(RichText::new(heading).color(theme::FAINT));
-    ScrollArea::vertical().max_height(110.0).show(ui, |ui| {
-        for problem in &view.problems {
-            ui.add(
-                Label::new(RichText::new(problem.to_string()).monospace().color(theme::ERROR))
-                    .selectable(true),
-            );
-        }
-    });
 }

@@ -7,9 +7,21 @@ pub const ACCENT: Color32 = Color32::from_rgb(255, 164, 56);
 pub const WARNING: Color32 = Color32::from_rgb(240, 200, 100);
 pub const ERROR: Color32 = Color32::from_rgb(255, 125, 115);
 pub const FAINT: Color32 = Color32::from_rgb(150, 158, 170);
+/// What is under the pointer, and what a tool is about to do.
+pub const HOVER: Color32 = Color32::from_rgb(255, 245, 170);
+/// What a tool adds to what was asked for.
+pub const EXTRA: Color32 = Color32::from_rgb(255, 120, 235);
+pub const REFUSED: Color32 = Color32::from_rgb(255, 50, 50);
+pub const HANDLE: Color32 = Color32::from_rgb(130, 245, 170);
+pub const INTERIOR: Color32 = Color32::from_rgb(200, 140, 255);
 pub const SKY: Color32 = Color32::from_rgb(46, 53, 64);
 pub const AXES: [Color32; 3] =
     [Color32::from_rgb(240, 90, 90), Color32::from_rgb(125, 210, 90), Color32::from_rgb(90, 155, 255)];
+
+pub fn section(ui: &mut egui::Ui, title: &str) {
+    ui.add_space(5.0);
+    ui.label(egui::RichText::new(title.to_uppercase()).small().color(FAINT));
+}
 
 pub fn apply(context: &Context) {
     context.set_theme(Theme::Dark);

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use egui::{Button, Color32, Id, Key, RichText, ScrollArea, TextEdit, Ui};
 
-use super::{params, theme};
-use crate::document::{Command, View};
-use crate::script::{OpInfo, Params, param};
+use super::{menus, params, theme};
+use crate::document::{Command, ToolUse, View};
+use crate::script::{GizmoKind, OpInfo, ParamValue, Params, Purpose, param};
 use crate::text;
 
 #[derive(Default)]
@@ -29,7 +29,7 @@ impl Tools {
             ui.add_space(6.0);
         });
         ui.add_space(6.0);
-        self.list(ui, view);
+        self.list(ui, view, commands);
     }
 
     pub fn start_search(&self, context: &egui::Context) {
@@ -38,29 +38,82 @@ impl Tools {
 
     /// The command that applies the chosen tool.
     pub fn apply(&self, view: &View) -> Option<Command> {
-        self.chosen(view).map(|op| Command::Run { op: op.name.clone(), params: self.values_for(&op) })
+        self.chosen(view).map(|op| self.with(&op, []).into())
     }
 
-    fn chosen(&self, view: &View) -> Option<Arc<OpInfo>> {
+    pub fn chosen(&self, view: &View) -> Option<Arc<OpInfo>> {
         view.ops.iter().find(|op| Some(&op.name) == self.chosen.as_ref()).cloned()
+    }
+
+    pub fn choose(&mut self, op: &OpInfo) {
+        self.chosen = Some(op.name.clone());
+    }
+
+    /// Whether the chosen tool acts on what is under the pointer.
+    pub fn follows_pointer(&self, view: &View) -> bool {
+        self.chosen(view).is_some_and(|op| !pointed_params(&op).is_empty())
+    }
+
+    /// Escape gives the pointer back from a tool that takes its clicks.
+    pub fn put_down(&mut self, view: &View) {
+        if self.follows_pointer(view) {
+            self.chosen = None;
+        }
+    }
+
+    /// An op with the panel's values, and these for its gizmo's params.
+    pub fn with(&self, op: &OpInfo, values: impl IntoIterator<Item = ParamValue>) -> ToolUse {
+        let mut params = self.values_for(op);
+        params.retain(|name, _| !pointed_params(op).contains(name));
+        params.extend(op.gizmo.iter().flat_map(|gizmo| gizmo.params.clone()).zip(values));
+        ToolUse { op: op.name.clone(), params }
+    }
+
+    /// Applies it, and leaves its values in the panel to be adjusted.
+    pub fn commit(&mut self, tool: ToolUse) -> Command {
+        self.values.insert(tool.op.clone(), tool.params.clone());
+        tool.into()
+    }
+
+    /// As its key does: one with a gizmo is picked up, and any other applied.
+    pub fn invoke(&mut self, op: &OpInfo) -> Option<Command> {
+        if !op.params.is_empty() {
+            self.choose(op);
+        }
+        op.gizmo.is_none().then(|| self.with(op, []).into())
+    }
+
+    /// The right-click menu: what applies at the current level.
+    pub fn menu(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+        let offered = view.ops.iter().filter(|op| op.listed && op.applies_at(view.terrain.workspace.level));
+        for (group, ops) in grouped(offered) {
+            ui.menu_button(text::title(group), |ui| {
+                for op in ops {
+                    let button = Button::new(&op.label)
+                        .shortcut_text(menus::key_text(ui.ctx(), op))
+                        .wrap_mode(egui::TextWrapMode::Extend);
+                    if ui.add(button).on_hover_text(&op.doc).clicked() {
+                        commands.extend(self.invoke(op));
+                    }
+                }
+            });
+        }
     }
 
     fn values_for(&self, op: &OpInfo) -> Params {
         self.values.get(&op.name).map(|values| param::still_valid(&op.params, values)).unwrap_or_default()
     }
 
-    fn list(&mut self, ui: &mut Ui, view: &View) {
+    fn list(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         let field = TextEdit::singleline(&mut self.search)
             .id(search_id())
             .hint_text("Find a tool (F3)")
             .desired_width(f32::INFINITY);
-        let field = ui.add(field);
-        field.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Find a tool"));
+        let field = params::named(ui.add(field), "Find a tool");
         let wanted = self.search.trim().to_lowercase();
         let position = |op: &OpInfo| op.label.to_lowercase().find(&wanted).or(op.name.find(&wanted));
-        let applies = |op: &OpInfo| {
-            !wanted.is_empty() || op.levels.is_empty() || op.levels.contains(&view.terrain.workspace.level)
-        };
+        let applies =
+            |op: &OpInfo| !wanted.is_empty() || op.listed && op.applies_at(view.terrain.workspace.level);
         let found: Vec<&Arc<OpInfo>> =
             view.ops.iter().filter(|op| applies(op) && position(op).is_some()).collect();
         if field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
@@ -68,24 +121,25 @@ impl Tools {
             self.chosen = best.map(|op| op.name.clone()).or(self.chosen.take());
             self.search.clear();
         }
-        let mut groups = BTreeMap::<&str, Vec<&OpInfo>>::new();
-        found.into_iter().for_each(|op| groups.entry(&op.group).or_default().push(op));
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            for (group, ops) in groups {
-                ui.add_space(5.0);
-                ui.label(RichText::new(text::title(group).to_uppercase()).small().color(theme::FAINT));
+            for (group, ops) in grouped(found) {
+                theme::section(ui, &text::title(group));
                 ui.horizontal_wrapped(|ui| {
                     ui.spacing_mut().item_spacing = egui::Vec2::splat(4.0);
                     for op in ops {
                         let button = Button::new(&op.label)
                             .selected(self.chosen.as_ref() == Some(&op.name))
                             .wrap_mode(egui::TextWrapMode::Extend);
-                        if ui
-                            .add(button)
-                            .on_hover_text(format!("{}\n\n{}", op.doc, op.file.display()).trim())
-                            .clicked()
-                        {
-                            self.chosen = Some(op.name.clone());
+                        let hint =
+                            format!("{}\n{}\n\n{}", menus::key_text(ui.ctx(), op), op.doc, op.file.display());
+                        if !ui.add(button).on_hover_text(hint.trim()).clicked() {
+                            continue;
+                        }
+                        // There is nothing to set up, and the gizmo in hand should stay.
+                        if op.purpose == Purpose::Select && op.params.is_empty() {
+                            commands.extend(self.invoke(op));
+                        } else {
+                            self.choose(op);
                         }
                     }
                 });
@@ -98,7 +152,10 @@ impl Tools {
         ui.label(RichText::new(&op.doc).color(theme::FAINT));
         ui.add_space(4.0);
         let mut values = self.values_for(op);
-        let mut changed = ui.push_id(&op.name, |ui| params::show(ui, &op.params, &mut values)).inner;
+        let shown: Vec<_> =
+            op.params.iter().filter(|param| !pointed_params(op).contains(&param.name)).cloned().collect();
+        let mut changed =
+            ui.push_id(&op.name, |ui| params::show(ui, &shown, &mut values, &view.terrain)).inner;
         ui.add_space(4.0);
         let is_live = view.adjustable.as_ref() == Some(&op.name);
         let mut applied = false;
@@ -109,21 +166,41 @@ impl Tools {
             .fill(theme::ACCENT);
             applied = ui.add(apply).on_hover_text("Enter").clicked();
             if ui.add_enabled(!values.is_empty(), Button::new("Defaults")).clicked() {
-                (values, changed) = (Params::new(), true);
+                values.retain(|name, _| pointed_params(op).contains(name));
+                changed = true;
             }
         });
-        let hint = if is_live {
-            "Changing a value redoes the result."
-        } else {
-            "Enter applies it to the selection."
+        let hint = match op.gizmo.as_ref().map(|gizmo| gizmo.kind) {
+            Some(GizmoKind::Edge | GizmoKind::Link) => "Escape puts the tool down.",
+            _ if is_live => "Changing a value redoes the result.",
+            Some(_) => "Drag the gizmo, or type values and press Enter.",
+            None => "Enter applies it to the selection.",
         };
         ui.label(RichText::new(hint).small().color(if is_live { theme::ACCENT } else { theme::FAINT }));
+        if let Some(objection) = view.objection.as_ref().filter(|_| !self.follows_pointer(view)) {
+            ui.label(RichText::new(format!("It would refuse: {objection}")).small().color(theme::WARNING));
+        }
         if changed {
             self.values.insert(op.name.clone(), values.clone());
             commands.push(Command::Adjust { op: op.name.clone(), params: values });
         }
         commands.extend(self.apply(view).filter(|_| applied));
     }
+}
+
+/// The params that are elements, which only the pointer sets.
+fn pointed_params(op: &OpInfo) -> &[String] {
+    op.gizmo
+        .as_ref()
+        .filter(|gizmo| matches!(gizmo.kind, GizmoKind::Edge | GizmoKind::Link))
+        .map_or(&[], |gizmo| &gizmo.params)
+}
+
+fn grouped<'a>(ops: impl IntoIterator<Item = &'a Arc<OpInfo>>) -> BTreeMap<&'a str, Vec<&'a OpInfo>> {
+    let mut groups = BTreeMap::<&str, Vec<&OpInfo>>::new();
+    ops.into_iter().for_each(|op| groups.entry(&op.group).or_default().push(op));
+    groups.values_mut().for_each(|ops| ops.sort_by_key(|op| &op.label));
+    groups
 }
 
 fn search_id() -> Id {

@@ -88,7 +88,14 @@ impl Job<'_> {
 
     /// One path, or one for each zone in order.
     fn paths(&self, format: Format) -> Result<Vec<PathBuf>, FormatError> {
-        if self.path.file_name().unwrap_or_default().to_string_lossy().replace(ZONE_PLACEHOLDER, "").contains(['{', '}']) {
+        if self
+            .path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .replace(ZONE_PLACEHOLDER, "")
+            .contains(['{', '}'])
+        {
             refuse!("the only placeholder that a name can have is {ZONE_PLACEHOLDER}");
         }
         let zones = self.zones();

@@ -17,7 +17,6 @@ use crate::{refuse, text};
 const JOIN_WITHIN: f64 = 1e-5;
 const AUTO_WITHIN: f64 = 1e-9;
 
-
 /// Adds the patches to `terrain` as one new zone, joining edges that coincide.
 pub fn read(bytes: &[u8], zone_name: &str, terrain: &mut Terrain) -> Result<(), FormatError> {
     let nets = parse(&super::text(bytes))?;

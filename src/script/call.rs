@@ -30,11 +30,17 @@ pub struct Outcome {
 impl Outcome {
     /// Must succeed before the terrain is taken over: the op may have deleted what the files hold.
     pub fn write_files(&self) -> Result<(), Failure> {
-        let write = |(path, terrain): &(PathBuf, Terrain)| match files::targets(terrain, path)?.into_iter().find(|file| file.exists()) {
+        let write = |(path, terrain): &(PathBuf, Terrain)| match files::targets(terrain, path)?
+            .into_iter()
+            .find(|file| file.exists())
+        {
             Some(file) => Err(FileError::new(&file, "it exists already, and an op never replaces a file")),
             None => files::export(terrain, path, &Default::default()).map(drop),
         };
-        self.writes.iter().try_for_each(write).map_err(|error| Failure::new(FailureKind::Refused, error.to_string()))
+        self.writes
+            .iter()
+            .try_for_each(write)
+            .map_err(|error| Failure::new(FailureKind::Refused, error.to_string()))
     }
 }
 
@@ -82,7 +88,8 @@ impl Vm {
             Err(failure) => (Err(failure.clone()), Err(failure)),
         };
         let call = OpCall { op: op.info, params, before, result };
-        let values = values.and_then(|values| call.result.iter().try_for_each(Outcome::write_files).map(|()| values));
+        let values =
+            values.and_then(|values| call.result.iter().try_for_each(Outcome::write_files).map(|()| values));
         if values.is_err() {
             *ground.borrow_mut::<Ground>()? = Ground::new(call.before.clone());
         }
@@ -106,7 +113,12 @@ impl Vm {
         self.watchdog.next_step();
         self.reports.take();
         self.writes.take();
-        let files = op.info.params.iter().filter(|param| param.kind == ParamKind::File).filter_map(|param| params.get(&param.name));
+        let files = op
+            .info
+            .params
+            .iter()
+            .filter(|param| param.kind == ParamKind::File)
+            .filter_map(|param| params.get(&param.name));
         self.given_files.replace(files.map(|path| path.to_string().into()).collect());
         let before = ground.borrow::<Ground>()?.terrain.clone();
         let values = self.run_body(lua, op, ground, params)?;
@@ -144,13 +156,13 @@ impl Vm {
         // Each op has random numbers of its own, so its result does not depend on its caller.
         let seed = if let Some(ParamValue::Number(seed)) = params.get("seed") { *seed } else { 0.0 };
         let writes = self.writes.borrow().len();
- let callers_random = self.random.replace(seed.into());
+        let callers_random = self.random.replace(seed.into());
         self.nesting.update(|depth| depth + 1);
         let result = self.sandbox().call(lua, &op.run, (ground, table));
         self.nesting.update(|depth| depth - 1);
         self.random.set(callers_random);
         if result.is_err() {
- self.writes.borrow_mut().truncate(writes);
+            self.writes.borrow_mut().truncate(writes);
             *ground.borrow_mut::<Ground>()? = before;
         }
         result

@@ -79,12 +79,18 @@ pub struct OpInfo {
     pub listed: bool,
 }
 
+impl OpInfo {
+    pub fn applies_at(&self, level: Level) -> bool {
+        self.levels.is_empty() || self.levels.contains(&level)
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Op {
     pub info: Arc<OpInfo>,
     pub run: Function,
- pub anchor: Option<Function>,
- pub overlay: Option<Function>,
+    pub anchor: Option<Function>,
+    pub overlay: Option<Function>,
 }
 
 /// `None` if the value is a module and makes no claim to be an op.
@@ -100,7 +106,23 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
         Value::Nil => return fail("the file returns nothing: an op returns a table with a 'run' function"),
         _ => return Ok(None),
     };
-    let fields = Fields::new(table, &["label", "doc", "params", "run", "levels", "purpose", "opens_seams", "key", "gizmo", "anchor", "overlay", "listed"])?;
+    let fields = Fields::new(
+        table,
+        &[
+            "label",
+            "doc",
+            "params",
+            "run",
+            "levels",
+            "purpose",
+            "opens_seams",
+            "key",
+            "gizmo",
+            "anchor",
+            "overlay",
+            "listed",
+        ],
+    )?;
     let Some(run) = fields.get("run")? else { return fail("an op needs a 'run' function") };
     let params: Vec<Table> = fields.get("params")?.unwrap_or_default();
     if fields
@@ -114,7 +136,9 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
         if params[..index].iter().any(|earlier| earlier.name == param.name) {
             return fail(format!("two params are named '{}'", param.name));
         }
-        for (name, value) in param.when.iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value))) {
+        for (name, value) in
+            param.when.iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value)))
+        {
             let checked = super::param::complete(&params, &Params::from([(name.clone(), value.clone())]));
             checked.or_else(|cause| fail(format!("in 'when' of '{}': {cause}", param.name)))?;
         }
@@ -144,11 +168,19 @@ fn read_gizmo(table: &Table, declared: &[Param]) -> mlua::Result<Gizmo> {
     let fields = Fields::new(table, &["kind", "params", "on_shift_drag"])?;
     let Some(Named::<GizmoKind>(kind)) = fields.get("kind")? else { return fail("a gizmo needs a 'kind'") };
     let params: Vec<String> = fields.get("params")?.unwrap_or_default();
-    let kinds = params.iter().map(|name| declared.iter().find(|param| param.name == *name).map(|param| param.kind));
+    let kinds =
+        params.iter().map(|name| declared.iter().find(|param| param.name == *name).map(|param| param.kind));
     if !kinds.eq(kind.params().iter().copied().map(Some)) {
-        return fail(format!("the 'params' of a {kind} gizmo must name the op's params of these kinds: {}", text::list(kind.params().iter().map(|kind| kind.name()))));
+        return fail(format!(
+            "the 'params' of a {kind} gizmo must name the op's params of these kinds: {}",
+            text::list(kind.params().iter().map(|kind| kind.name()))
+        ));
     }
-    Ok(Gizmo { kind, params, on_shift_drag: fields.toggle("on_shift_drag")?.unwrap_or_default() })
+    let on_shift_drag = fields.toggle("on_shift_drag")?.unwrap_or_default();
+    if on_shift_drag && kind != GizmoKind::Height {
+        return fail("only a height gizmo can be driven by Shift and a drag");
+    }
+    Ok(Gizmo { kind, params, on_shift_drag })
 }
 
 /// A value, or a list of them.
@@ -189,7 +221,12 @@ pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
         min: fields.get("min")?,
         max: fields.get("max")?,
         choices: fields.get("choices")?.unwrap_or_default(),
-        when: fields.get::<BTreeMap<String, OneOf>>("when")?.into_iter().flatten().map(|(name, values)| (name, values.0)).collect(),
+        when: fields
+            .get::<BTreeMap<String, OneOf>>("when")?
+            .into_iter()
+            .flatten()
+            .map(|(name, values)| (name, values.0))
+            .collect(),
         name,
     };
     if kind == ParamKind::Choice && param.choices.is_empty() {

@@ -181,7 +181,7 @@ impl Failure {
         };
         self.traceback = (0..MOST_FRAMES).map_while(frame).flatten().collect();
         self.traceback.retain(|place| !place.file.starts_with("__mlua"));
- self.traceback.dedup();
+        self.traceback.dedup();
         let candidates = || self.place.iter().chain(&self.traceback);
         self.place = candidates()
             .find(|place| !sources::is_library(place.file.as_ref()))

@@ -22,8 +22,8 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     globals.set("refuse", lua.create_function(refuse)?)?;
     globals.set("refusal_of", lua.create_function(refusal_of)?)?;
     globals.set("new_terrain", lua.create_function(new_terrain)?)?;
- globals.set("write_file", lua.create_function(write_file)?)?;
- globals.set("progress", lua.create_function(progress)?)?;
+    globals.set("write_file", lua.create_function(write_file)?)?;
+    globals.set("progress", lua.create_function(progress)?)?;
     let noise =
         |_: &Lua, (seed, x, y, z): (f64, f64, f64, f64)| Ok(surface::noise(seed as i64, DVec3::new(x, y, z)));
     globals.set("noise", lua.create_function(noise)?)?;
@@ -39,8 +39,7 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
 pub(super) fn native(lua: &Lua) -> mlua::Result<Table> {
     let check_param =
         lua.create_function(|_, table: Table| super::declaration::read_param(&table).map(drop))?;
-    let native =
-        record!(lua, { "check_param" = check_param})?;
+    let native = record!(lua, { "check_param" = check_param })?;
     native.set_readonly(true);
     Ok(native)
 }

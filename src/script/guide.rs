@@ -27,7 +27,13 @@ pub struct GuideLine {
 
 impl Host {
     /// Changes nothing. Where the op's `anchor` or `overlay` refuses, there is just nothing to show.
-    pub fn guide(&self, name: &str, terrain: &Terrain, params: &Params, with_lines: bool) -> Result<Guide, Failure> {
+    pub fn guide(
+        &self,
+        name: &str,
+        terrain: &Terrain,
+        params: &Params,
+        with_lines: bool,
+    ) -> Result<Guide, Failure> {
         self.job(|| {
             let (lua, op) = (&self.lua, self.vm.op(name)?);
             let params = param::complete(&op.info.params, params).map_err(Failure::error)?;
@@ -35,17 +41,27 @@ impl Host {
                 let Some(function) = function else { return Ok(Default::default()) };
                 self.vm.use_file(lua, &op.info.file)?;
                 let ground = lua.create_userdata(Ground::new(terrain.clone()))?;
-                let answer = self.vm.sandbox().call(lua, function, (&ground, param_table(lua, &op, &params)?));
+                let answer =
+                    self.vm.sandbox().call(lua, function, (&ground, param_table(lua, &op, &params)?));
                 ground.destroy()?;
-                answer.or_else(|failure| if failure.kind == FailureKind::Refused { Ok(Default::default()) } else { Err(failure) })
+                answer.or_else(|failure| {
+                    if failure.kind == FailureKind::Refused { Ok(Default::default()) } else { Err(failure) }
+                })
             };
             let read = || -> Result<Guide, Failure> {
-                let (point, direction): (Option<Point>, Option<Point>) = lua.unpack_multi(ask(&op.anchor)?)?;
-                let direction = direction.and_then(|direction| direction.0.try_normalize()).unwrap_or(DVec3::Z);
-                let lines: Option<Vec<Table>> = lua.unpack_multi(ask(&op.overlay.clone().filter(|_| with_lines))?)?;
+                let (point, direction): (Option<Point>, Option<Point>) =
+                    lua.unpack_multi(ask(&op.anchor)?)?;
+                let direction =
+                    direction.and_then(|direction| direction.0.try_normalize()).unwrap_or(DVec3::Z);
+                let lines: Option<Vec<Table>> =
+                    lua.unpack_multi(ask(&op.overlay.clone().filter(|_| with_lines))?)?;
                 Ok(Guide {
                     anchor: point.filter(|point| point.0.is_finite()).map(|point| (point.0, direction)),
-                    lines: lines.iter().flatten().map(|line| read_line(terrain, line)).collect::<mlua::Result<_>>()?,
+                    lines: lines
+                        .iter()
+                        .flatten()
+                        .map(|line| read_line(terrain, line))
+                        .collect::<mlua::Result<_>>()?,
                 })
             };
             read().map_err(|failure| failure.or_at(&op.info.file, None))
@@ -55,10 +71,16 @@ impl Host {
 
 fn read_line(terrain: &Terrain, line: &Table) -> mlua::Result<GuideLine> {
     let fields = Fields::new(line, &["patch", "from", "to", "extra"])?;
-    let (Some(patch), Some(from), Some(to)) = (fields.get::<Whole>("patch")?, fields.get::<[f64; 2]>("from")?, fields.get::<[f64; 2]>("to")?) else {
+    let (Some(patch), Some(from), Some(to)) =
+        (fields.get::<Whole>("patch")?, fields.get::<[f64; 2]>("from")?, fields.get::<[f64; 2]>("to")?)
+    else {
         return fail("a line of an overlay is { patch = id, from = { s, t }, to = { s, t } }");
     };
     let net = terrain.shape().net(patch.id(terrain)?);
-    let places = (0..=LINE_STEPS).map(|step| glam::DVec2::from(from).lerp(to.into(), f64::from(step) / f64::from(LINE_STEPS)));
-    Ok(GuideLine { points: places.map(|at| net.point(at.x, at.y)).collect(), extra: fields.toggle("extra")?.unwrap_or_default() })
+    let places = (0..=LINE_STEPS)
+        .map(|step| glam::DVec2::from(from).lerp(to.into(), f64::from(step) / f64::from(LINE_STEPS)));
+    Ok(GuideLine {
+        points: places.map(|at| net.point(at.x, at.y)).collect(),
+        extra: fields.toggle("extra")?.unwrap_or_default(),
+    })
 }

@@ -23,8 +23,8 @@ use std::time::Duration;
 
 pub use call::{OpCall, Outcome};
 pub use declaration::{Gizmo, GizmoKind, OpInfo, Purpose};
-pub use guide::{Guide, GuideLine};
 pub use failure::{Failure, FailureKind, Place};
+pub use guide::{Guide, GuideLine};
 pub use library::Refreshed;
 use mlua::{Function, IntoLua, Lua, Table, UserDataRefMut, Value};
 pub use param::{Param, ParamKind, ParamValue, Params};
@@ -85,9 +85,9 @@ struct Vm {
     nesting: Cell<usize>,
     random: Cell<globals::Random>,
     reports: RefCell<Vec<String>>,
- /// The paths among the outermost op's params, and what is to be written to them.
- given_files: RefCell<Vec<PathBuf>>,
- writes: RefCell<Vec<(PathBuf, Terrain)>>,
+    /// The paths among the outermost op's params, and what is to be written to them.
+    given_files: RefCell<Vec<PathBuf>>,
+    writes: RefCell<Vec<(PathBuf, Terrain)>>,
     listener: RefCell<Option<Listener>>,
     export: RefCell<ExportOptions>,
     /// Follows whichever terrain was last asked a spatial question.
@@ -140,8 +140,8 @@ impl Host {
             nesting: Cell::default(),
             random: Cell::default(),
             reports: RefCell::default(),
- given_files: RefCell::default(),
- writes: RefCell::default(),
+            given_files: RefCell::default(),
+            writes: RefCell::default(),
             listener: RefCell::default(),
             export: RefCell::default(),
             index: RefCell::default(),
@@ -231,7 +231,9 @@ impl Host {
         self.job(|| {
             let (returned, environment) = self.run_file(file, terrain, args)?;
             if returned.as_table().is_some_and(|table| table.raw_get::<Function>("run").is_ok()) {
-                return Err(Failure::error("this is an op, not a script: run it with 'drumlin op NAME --ops FOLDER'"));
+                return Err(Failure::error(
+                    "this is an op, not a script: run it with 'drumlin op NAME --ops FOLDER'",
+                ));
             }
             let ground = environment.raw_get::<UserDataRefMut<Ground>>("terrain");
             let mut ground =
@@ -243,12 +245,16 @@ impl Host {
         })
     }
 
-    /// Runs a file as a script. If it returns a table of functions, each is a case, and is run in
+    /// Runs a file as a script, with its folder as the one argument. If it returns a table of functions, each is a case, and is run in
     /// order of name. `finished` hears of the file itself, with no name, and then of each case.
     pub fn run_cases(&self, file: &Path, mut finished: impl FnMut(Option<&str>, Result<(), Failure>)) {
+        let folder = file
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .map_or(".".to_owned(), |folder| folder.display().to_string());
         let mut cases = std::collections::BTreeMap::<String, Function>::new();
         let loaded = self.job(|| {
-            let (returned, _) = self.run_file(file, &Terrain::default(), &[])?;
+            let (returned, _) = self.run_file(file, &Terrain::default(), std::slice::from_ref(&folder))?;
             let listed = self.lua.unpack::<Option<_>>(returned);
             cases = listed
                 .map_err(|_| Failure::error("a gate returns a table of named functions, or nothing"))?

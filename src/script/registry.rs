@@ -65,8 +65,14 @@ impl Vm {
         match (registry.ops.get(name), registry.broken.get(name)) {
             (Some(op), broken) if broken.is_none() || self.keep_last_good => Ok(op.clone()),
             (_, Some(problem)) => Err(problem.clone()),
-            _ if let Some(file) = self.library.borrow().units.keys().find(|file| file.file_stem().is_some_and(|stem| stem == name) && !super::sources::is_library(file)) => {
-                Err(Failure::error(format!("there is no op '{name}': {} returns no table with a 'run' function", file.display())))
+            _ if let Some(file) = self.library.borrow().units.keys().find(|file| {
+                file.file_stem().is_some_and(|stem| stem == name) && !super::sources::is_library(file)
+            }) =>
+            {
+                Err(Failure::error(format!(
+                    "there is no op '{name}': {} returns no table with a 'run' function",
+                    file.display()
+                )))
             }
             _ => Err(Failure::error(format!(
                 "there is no op '{name}'{}",

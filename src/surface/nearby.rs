@@ -25,20 +25,32 @@ impl Index {
     pub fn vertices_near(&self, sources: &[VertexId], radius: f64) -> Vec<Nearby> {
         let (terrain, shape) = (self.terrain(), self.terrain().shape());
         let tree = RTree::bulk_load(sources.iter().map(|&vertex| shape.vertex(vertex).to_array()).collect());
-        let distance = |point: DVec3| tree.nearest_neighbor(point.to_array()).map_or(f64::INFINITY, |&source| point.distance(source.into()));
+        let distance = |point: DVec3| {
+            tree.nearest_neighbor(point.to_array())
+                .map_or(f64::INFINITY, |&source| point.distance(source.into()))
+        };
         let mut candidates = NumberSet::default();
         let is_near = |bounds: Bounds| distance(bounds.center()) <= radius + bounds.size().length() / 2.0;
         self.visit(is_near, |patch, _| {
-            let corners = terrain.patches[patch].vertices().into_iter().filter(|_| !terrain.is_hidden(patch.element()));
+            let corners =
+                terrain.patches[patch].vertices().into_iter().filter(|_| !terrain.is_hidden(patch.element()));
             corners.for_each(|vertex| candidates.set(vertex.number(), true));
         });
         let measure = |vertex: VertexId| {
             let position = shape.vertex(vertex);
             let distance = Some(distance(position)).filter(|&distance| distance < radius)?;
             let ties = tree.locate_within_distance(position.to_array(), (distance + TIE).powi(2));
-            let (sum, count) = ties.fold((DVec3::ZERO, 0.0), |(sum, count), &source| (sum + (position - DVec3::from(source)).normalize_or_zero(), count + 1.0));
+            let (sum, count) = ties.fold((DVec3::ZERO, 0.0), |(sum, count), &source| {
+                (sum + (position - DVec3::from(source)).normalize_or_zero(), count + 1.0)
+            });
             Some(Nearby { vertex, distance, away: sum / f64::max(count, 1.0) })
         };
-        candidates.ids().collect::<Vec<VertexId>>().into_par_iter().with_min_len(1024).filter_map(measure).collect()
+        candidates
+            .ids()
+            .collect::<Vec<VertexId>>()
+            .into_par_iter()
+            .with_min_len(1024)
+            .filter_map(measure)
+            .collect()
     }
 }

@@ -115,10 +115,12 @@ impl Terrain {
             return others.next().filter(|_| edges.len() == 3 && is_rim(&edge));
         }
         let next = |&edge: &EdgeId| {
-            let patch = &self.patches[self.edges[edge].patches[usize::from(self.edges[edge].end_at(vertex))]?];
+            let patch =
+                &self.patches[self.edges[edge].patches[usize::from(self.edges[edge].end_at(vertex))]?];
             Some(patch.edges[(patch.corner_of(vertex)? + 3) % 4]).filter(|&next| next != edge)
         };
-        let round: SmallVec<[EdgeId; 8]> = std::iter::successors(Some(edge), next).take(edges.len()).collect();
+        let round: SmallVec<[EdgeId; 8]> =
+            std::iter::successors(Some(edge), next).take(edges.len()).collect();
         let is_one_fan = round.len() == edges.len() && !round[1..].contains(&edge);
         (is_one_fan && edges.len().is_multiple_of(2)).then(|| round[edges.len() / 2])
     }

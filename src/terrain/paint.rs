@@ -128,7 +128,8 @@ impl Paint {
     /// order of 2 is doubled first: tiles are repeated, and colours interpolated.
     pub fn part(&self, orders: [u8; 2], halves: [Option<usize>; 2]) -> Self {
         let [s, t] = orders.map(usize::from);
-        let sizes = [0, 1].map(|axis| if halves[axis].is_some() { ([s, t][axis] / 2).max(2) } else { [s, t][axis] });
+        let sizes =
+            [0, 1].map(|axis| if halves[axis].is_some() { ([s, t][axis] / 2).max(2) } else { [s, t][axis] });
         // Twice the parent's index, for the child's index along an axis.
         let doubled = |axis: usize, index: usize| match halves[axis] {
             Some(half) if orders[axis] == 2 => 2 * half + index,
@@ -136,8 +137,11 @@ impl Paint {
         };
         let color = |u: usize, v: usize| {
             let (u, v) = (doubled(0, u), doubled(1, v));
-            let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(du, dv)| self.colors[(v + dv) / 2 * (s + 1) + (u + du) / 2]);
-            [0, 1, 2].map(|channel| ((four.iter().map(|color| u16::from(color[channel])).sum::<u16>() + 2) / 4) as u8)
+            let four = [(0, 0), (1, 0), (0, 1), (1, 1)]
+                .map(|(du, dv)| self.colors[(v + dv) / 2 * (s + 1) + (u + du) / 2]);
+            [0, 1, 2].map(|channel| {
+                ((four.iter().map(|color| u16::from(color[channel])).sum::<u16>() + 2) / 4) as u8
+            })
         };
         Self::from_fn(sizes, |u, v| self.tiles[doubled(1, v) / 2 * s + doubled(0, u) / 2], color)
     }
@@ -148,7 +152,10 @@ impl Paint {
         let [s, t] = orders.map(usize::from);
         let tile = |u: usize, v: usize| {
             let old = self.tiles[if mirrored { u } else { t - 1 - u } * s + v];
-            let turned = |layer: TileLayer| TileLayer { rotation: if mirrored { 5 - layer.rotation } else { layer.rotation + 3 }, ..layer };
+            let turned = |layer: TileLayer| TileLayer {
+                rotation: if mirrored { 5 - layer.rotation } else { layer.rotation + 3 },
+                ..layer
+            };
             // The quarters of a 256 tile must still join up.
             let quadrant = old.quadrant().map(|quadrant| if mirrored { 3 - quadrant } else { quadrant });
             Tile::new(old.layers().map(|layer| layer.map(turned)), quadrant, old.displace(), old.vegetation())
@@ -156,7 +163,11 @@ impl Paint {
         Self::from_fn([t, s], tile, |u, v| self.colors[if mirrored { u } else { t - u } * (s + 1) + v])
     }
 
-    fn from_fn([s, t]: [usize; 2], tile: impl Fn(usize, usize) -> Tile, color: impl Fn(usize, usize) -> Color) -> Self {
+    fn from_fn(
+        [s, t]: [usize; 2],
+        tile: impl Fn(usize, usize) -> Tile,
+        color: impl Fn(usize, usize) -> Color,
+    ) -> Self {
         let (mut tiles, mut colors) = (Vec::with_capacity(s * t), Vec::with_capacity((s + 1) * (t + 1)));
         (0..t).for_each(|v| tiles.extend((0..s).map(|u| tile(u, v))));
         (0..=t).for_each(|v| colors.extend((0..=s).map(|u| color(u, v))));

@@ -1,6 +1,6 @@
 //! What ops read from a snapshot but files do not store: the selection and its companions.
 
-use super::{Control,EdgeId, Element, Id, Level, NumberSet, PatchId, Terrain, VertexId, ZoneId, sorted};
+use super::{Control, EdgeId, Element, Id, Level, NumberSet, PatchId, Terrain, VertexId, ZoneId, sorted};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Workspace {
@@ -66,8 +66,15 @@ impl Terrain {
     /// Makes `level` the current one and changes its set. Numbers that are not in use, or are
     /// hidden, are passed over.
     pub fn select(&mut self, level: Level, numbers: impl IntoIterator<Item = u32>, mode: SelectMode) {
-        let numbers: Vec<u32> = numbers.into_iter().filter(|&number| self.contains(Element { level, number }) && !self.is_hidden(Element { level, number })).collect();
-        if let ([only], Level::Vertex, SelectMode::Replace | SelectMode::Add) = (numbers.as_slice(), level, mode) {
+        let numbers: Vec<u32> = numbers
+            .into_iter()
+            .filter(|&number| {
+                self.contains(Element { level, number }) && !self.is_hidden(Element { level, number })
+            })
+            .collect();
+        if let ([only], Level::Vertex, SelectMode::Replace | SelectMode::Add) =
+            (numbers.as_slice(), level, mode)
+        {
             self.workspace.last_picked = Id::new(*only);
         }
         if !numbers.is_empty() || mode == SelectMode::Replace {
@@ -80,10 +87,16 @@ impl Terrain {
     /// Selects handles and manual interiors, and their vertices with them. Derived ones are passed
     /// over.
     pub fn select_controls(&mut self, controls: impl IntoIterator<Item = Control>, mode: SelectMode) {
-        let can_be = |&control: &Control| !matches!(control, Control::Vertex(_)) && self.has_control(control) && !self.is_derived(control);
+        let can_be = |&control: &Control| {
+            !matches!(control, Control::Vertex(_)) && self.has_control(control) && !self.is_derived(control)
+        };
         let controls: Vec<Control> = controls.into_iter().filter(can_be).collect();
         let mut set = self.workspace.controls.clone();
-        let owners: Vec<u32> = controls.iter().filter(|_| mode != SelectMode::Remove).map(|&control| self.owner(control).number()).collect();
+        let owners: Vec<u32> = controls
+            .iter()
+            .filter(|_| mode != SelectMode::Remove)
+            .map(|&control| self.owner(control).number())
+            .collect();
         self.select(Level::Vertex, owners, SelectMode::Add);
         mode.apply(&mut set, controls.into_iter().map(Control::number));
         self.workspace.controls = set;
@@ -92,7 +105,11 @@ impl Terrain {
     /// What transforms act on in place of vertices, if there are any.
     pub fn selected_controls(&self) -> Vec<Control> {
         let vertices = self.workspace.selected(Level::Vertex);
-        let counts = |&control: &Control| self.workspace.level == Level::Vertex && !self.is_derived(control) && vertices.contains(self.owner(control).number());
+        let counts = |&control: &Control| {
+            self.workspace.level == Level::Vertex
+                && !self.is_derived(control)
+                && vertices.contains(self.owner(control).number())
+        };
         self.workspace.controls.iter().filter_map(Control::from_number).filter(counts).collect()
     }
 
@@ -100,7 +117,9 @@ impl Terrain {
     pub fn is_hidden(&self, element: Element) -> bool {
         let (hidden, mut all, mut any) = (&self.workspace.hidden, true, false);
         if !hidden.is_empty() && element.level != Level::Zone {
-            self.visit_related(element, Level::Patch, &mut |patch| (all, any) = (all && hidden.contains(patch), true));
+            self.visit_related(element, Level::Patch, &mut |patch| {
+                (all, any) = (all && hidden.contains(patch), true)
+            });
         }
         all && any
     }
@@ -108,7 +127,9 @@ impl Terrain {
     /// Whether some patch of the element is not frozen.
     pub fn is_editable(&self, element: Element) -> bool {
         let mut any = false;
-        self.visit_related(element, Level::Zone, &mut |zone| any |= !self.zones[ZoneId::at(zone as usize)].frozen);
+        self.visit_related(element, Level::Zone, &mut |zone| {
+            any |= !self.zones[ZoneId::at(zone as usize)].frozen
+        });
         any
     }
 
@@ -143,15 +164,18 @@ impl Terrain {
 
     /// The same, for all but the selection.
     pub fn adopt_settings(&mut self, other: &Workspace) {
-        let hidden: Vec<u32> = other.hidden.iter().filter(|&number| self.patches.find(number).is_some()).collect();
-        (self.workspace.hidden, self.workspace.lock_borders, self.workspace.pivot) = (NumberSet::default(), other.lock_borders, other.pivot);
+        let hidden: Vec<u32> =
+            other.hidden.iter().filter(|&number| self.patches.find(number).is_some()).collect();
+        (self.workspace.hidden, self.workspace.lock_borders, self.workspace.pivot) =
+            (NumberSet::default(), other.lock_borders, other.pivot);
         self.set_hidden(&hidden, true);
     }
 
     /// The current selection as elements of `level`, without hidden ones.
     pub fn selected_as(&self, level: Level, reach: Reach) -> Vec<u32> {
         let from = self.workspace.level;
-        let mut numbers = self.convert(from, &self.workspace.selected(from).iter().collect::<Vec<_>>(), level, reach);
+        let mut numbers =
+            self.convert(from, &self.workspace.selected(from).iter().collect::<Vec<_>>(), level, reach);
         numbers.retain(|&number| !self.is_hidden(Element { level, number }));
         numbers
     }

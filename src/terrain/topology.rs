@@ -90,9 +90,7 @@ impl Terrain {
             {
                 refuse!(at edge, "the edges of a patch must make a ring with four corners, but {edge} does not lead on to {}", edges[next]);
             }
-            if let Some(other) =
-                rows[side].patches[usize::from(starts[side])]
-            {
+            if let Some(other) = rows[side].patches[usize::from(starts[side])] {
                 refuse!(at edge, "{other} already runs along {edge} that way: a new patch there would overlap it or face backwards");
             }
         }
@@ -159,9 +157,9 @@ impl Terrain {
 
     fn forget(&mut self, element: Element, controls: impl IntoIterator<Item = Control>) {
         for control in controls {
- self.clear(control);
- self.workspace.controls.set(control.number(), false);
- }
+            self.clear(control);
+            self.workspace.controls.set(control.number(), false);
+        }
         self.attributes.forget(element);
         self.workspace.forget(element);
     }

@@ -10,6 +10,8 @@ use crate::tess::Chunk;
 pub enum Mark {
     FrozenGround,
     SelectedGround,
+    /// Only for a chunk with hidden patches. Others share one pattern.
+    Cage,
     ZoneBorder,
     OpenEdge,
     SelectedEdge,
@@ -19,7 +21,7 @@ pub enum Mark {
     SelectedVertex,
 }
 
-pub const MARK_COUNT: usize = 8;
+pub const MARK_COUNT: usize = 9;
 
 /// All the indices, and the range of them that each kind of mark has.
 pub fn marks(terrain: &Terrain, chunk: &Chunk) -> (Vec<u32>, [Range<usize>; MARK_COUNT]) {
@@ -27,7 +29,12 @@ pub fn marks(terrain: &Terrain, chunk: &Chunk) -> (Vec<u32>, [Range<usize>; MARK
     let (level, grid) = (terrain.workspace.level, chunk.grid);
     let is_selected =
         |wanted: Level, number: u32| level == wanted && terrain.workspace.selected(level).contains(number);
-    for (slot, &id) in chunk.patches.iter().enumerate() {
+    let is_hidden = |patch: &crate::terrain::PatchId| terrain.workspace.hidden().contains(patch.number());
+    let has_own_cage = chunk.patches.iter().any(is_hidden);
+    for (slot, &id) in chunk.patches.iter().enumerate().filter(|(_, patch)| !is_hidden(patch)) {
+        if has_own_cage {
+            lists[Mark::Cage as usize].extend((0..4).flat_map(|side| grid.side_lines(slot, side)).flatten());
+        }
         let patch = &terrain.patches[id];
         let is_chosen = |other| {
             is_selected(Level::Patch, Id::number(other))

@@ -14,10 +14,11 @@ use macroquad::miniquad::{
 use super::marks::{MARK_COUNT, Mark, marks};
 use super::{Buffer, Gl, premultiplied, shader};
 use crate::editor::camera::Camera;
+use crate::editor::overlay::Line;
 use crate::editor::theme;
 use crate::editor::viewport::Viewport;
 use crate::surface::LEAF_SIZE;
-use crate::terrain::Terrain;
+use crate::terrain::{Id, Terrain};
 use crate::tess::{Chunk, Grid};
 
 #[repr(C)]
@@ -55,7 +56,8 @@ enum Stroke {
 fn mark_styles() -> [(Mark, Stroke, Color32); MARK_COUNT] {
     [
         (Mark::FrozenGround, Stroke::Fill, theme::SKY.gamma_multiply(0.6)),
-        (Mark::SelectedGround, Stroke::Fill, theme::ACCENT.gamma_multiply(0.3)),
+        (Mark::SelectedGround, Stroke::Fill, theme::ACCENT.gamma_multiply(0.22)),
+        (Mark::Cage, Stroke::Line, Color32::BLACK.gamma_multiply(0.17)),
         (Mark::ZoneBorder, Stroke::Line, Color32::from_rgb(225, 240, 255).gamma_multiply(0.55)),
         (Mark::OpenEdge, Stroke::Line, Color32::from_rgb(90, 220, 235)),
         (Mark::SelectedEdge, Stroke::BoldLine, theme::ACCENT),
@@ -90,7 +92,9 @@ pub struct Scene {
     chunks: Vec<Uploaded>,
     target: Option<Target>,
     /// What the picture shows.
-    shown: Option<(Camera, bool, Terrain)>,
+    shown: Option<(Camera, bool, Terrain, Vec<Line>)>,
+    /// The points and indices of the overlay.
+    lines: [Buffer; 2],
 }
 
 impl Scene {
@@ -124,7 +128,14 @@ impl Scene {
             });
         // SAFETY: the context is current. miniquad has no way to ask for this.
         unsafe { raw::glEnable(raw::GL_PROGRAM_POINT_SIZE) };
-        Ok(Self { pipelines, patterns: HashMap::new(), chunks: Vec::new(), target: None, shown: None })
+        Ok(Self {
+            pipelines,
+            patterns: HashMap::new(),
+            chunks: Vec::new(),
+            target: None,
+            shown: None,
+            lines: Default::default(),
+        })
     }
 
     /// Returns the picture, which is only drawn again if it would differ.
@@ -136,13 +147,14 @@ impl Scene {
         let (camera, chunks, index) =
             (&viewport.camera, viewport.tessellation.chunks(), viewport.tessellation.index());
         let terrain = index.terrain();
-        let old = self.shown.replace((*camera, viewport.shows_cage, terrain.clone()));
+        let old = self.shown.replace((*camera, viewport.hides_cage, terrain.clone(), viewport.lines.clone()));
         let same_marks = old
             .as_ref()
-            .is_some_and(|(_, _, old)| old.workspace == terrain.workspace && old.zones == terrain.zones);
+            .is_some_and(|(_, _, old, _)| old.workspace == terrain.workspace && old.zones == terrain.zones);
         if same_marks
             && redone.is_empty()
-            && old.is_some_and(|old| (old.0, old.1) == (*camera, viewport.shows_cage))
+            && old
+                .is_some_and(|old| (old.0, old.1, &old.3) == (*camera, viewport.hides_cage, &viewport.lines))
         {
             return picture;
         }
@@ -183,12 +195,13 @@ impl Scene {
             stroke: Stroke::Fill,
         };
         self.paint(&mut painter, viewport, &visible);
+        self.paint_lines(&mut painter, &viewport.lines);
         gl.end_render_pass();
         picture
     }
 
     fn paint(&self, painter: &mut Painter, viewport: &Viewport, visible: &[usize]) {
-        let camera = &viewport.camera;
+        let (camera, hidden) = (&viewport.camera, viewport.tessellation.index().terrain().workspace.hidden());
         let chunks = || {
             visible.iter().filter_map(|&number| {
                 let (chunk, uploaded) = (&viewport.tessellation.chunks()[number], &self.chunks[number]);
@@ -215,30 +228,52 @@ impl Scene {
             );
         }
         for (mark, stroke, color) in mark_styles() {
-            if mark == Mark::ZoneBorder && viewport.shows_cage {
-                painter.begin(Stroke::Line);
-                for (chunk, _, vertices, clarity) in chunks().filter(|chunk| chunk.3 > 0.05) {
-                    let count = chunk.patches.len() * chunk.grid.segments * 8;
-                    painter.draw(
-                        chunk.origin,
-                        vertices,
-                        self.patterns[&chunk.grid][1],
-                        0..count,
-                        Color32::BLACK.gamma_multiply(0.17 * clarity),
-                    );
-                }
-            }
-            let is_cage =
-                matches!(mark, Mark::ZoneBorder | Mark::OpenEdge | Mark::FreeVertex | Mark::FixedVertex);
+            let is_selection = matches!(
+                mark,
+                Mark::FrozenGround | Mark::SelectedGround | Mark::SelectedEdge | Mark::SelectedVertex
+            );
             painter.begin(stroke);
-            for (chunk, uploaded, vertices, clarity) in chunks().filter(|_| viewport.shows_cage || !is_cage) {
-                let (Some(indices), Some(ranges)) = (uploaded.marks.0, &uploaded.mark_ranges) else {
-                    continue;
+            for (chunk, uploaded, vertices, clarity) in
+                chunks().filter(|_| is_selection || !viewport.hides_cage)
+            {
+                let own = uploaded
+                    .marks
+                    .0
+                    .zip(uploaded.mark_ranges.as_ref().map(|ranges| ranges[mark as usize].clone()));
+                let has_hidden = || chunk.patches.iter().any(|patch| hidden.contains(patch.number()));
+                let (indices, color) = match mark {
+                    Mark::Cage if clarity < 0.05 => continue,
+                    Mark::FreeVertex | Mark::FixedVertex if clarity < 0.4 => continue,
+                    Mark::Cage if hidden.is_empty() || !has_hidden() => (
+                        Some((
+                            self.patterns[&chunk.grid][1],
+                            0..chunk.patches.len() * chunk.grid.segments * 8,
+                        )),
+                        color.gamma_multiply(clarity),
+                    ),
+                    _ => (own, color),
                 };
-                if clarity > 0.4 || !is_cage || stroke == Stroke::Line {
-                    painter.draw(chunk.origin, vertices, indices, ranges[mark as usize].clone(), color);
-                }
+                indices
+                    .into_iter()
+                    .for_each(|(indices, range)| painter.draw(chunk.origin, vertices, indices, range, color));
             }
+        }
+    }
+
+    fn paint_lines(&mut self, painter: &mut Painter, lines: &[Line]) {
+        let ends = lines.iter().flat_map(|line| line.points.windows(2).flatten());
+        let ends: Vec<[f32; 3]> = ends.map(|&point| (point - painter.eye).as_vec3().into()).collect();
+        let [points, indices] = &mut self.lines;
+        let points = points.fill(painter.gl, BufferType::VertexBuffer, &ends);
+        let indices =
+            indices.fill(painter.gl, BufferType::IndexBuffer, &(0..ends.len() as u32).collect::<Vec<_>>());
+        painter.begin(Stroke::BoldLine);
+        let mut end = 0;
+        for alike in lines.chunk_by(|a, b| a.color == b.color) {
+            let start = end;
+            end += alike.iter().map(|line| 2 * (line.points.len() - 1)).sum::<usize>();
+            painter.pull_further();
+            painter.draw(painter.eye, [points; 2], indices, start..end, alike[0].color);
         }
     }
 
@@ -318,6 +353,11 @@ impl Painter<'_> {
         };
         self.gl.apply_pipeline(&self.pipelines[pipeline]);
         (self.uniforms.style, self.stroke) = ([0.0, 0.0, pull, point_size], stroke);
+    }
+
+    /// So that what comes next wins over the marks that it lies on.
+    fn pull_further(&mut self) {
+        self.uniforms.style[2] += 0.001;
     }
 
     fn draw(

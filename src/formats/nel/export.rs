@@ -34,10 +34,16 @@ pub struct Exported {
 pub fn export(terrain: &Terrain, file_name: Option<&str>) -> Result<Vec<Exported>, FormatError> {
     let all: Vec<ZoneId> = terrain.zones.ids().collect();
     let world = World::new(terrain, &all, file_name.and_then(cell_id))?;
-    for (_, zone) in terrain.zones.iter().filter(|(_, zone)| !zone.frozen && Some(zone.name.as_str()) != file_name) {
+    for (_, zone) in
+        terrain.zones.iter().filter(|(_, zone)| !zone.frozen && Some(zone.name.as_str()) != file_name)
+    {
         let own = zone.source.as_ref().map(|source| source.file_id).filter(|&id| id != 0);
         if let Some((own, named)) = own.zip(file_name.and_then(cell_id)).filter(|(own, named)| own != named) {
-            refuse!("this is zone {}, and the game would look for zone {} under that name", cell_name(own), cell_name(named));
+            refuse!(
+                "this is zone {}, and the game would look for zone {} under that name",
+                cell_name(own),
+                cell_name(named)
+            );
         }
     }
     let written = all.into_par_iter().filter(|&zone| !terrain.zones[zone].frozen);
@@ -127,8 +133,13 @@ impl Plan {
         let packing =
             Packing::fitting(nets.iter().map(Net::bounds).collect(), old.as_ref().map(|old| old.packing));
 
-        if numbered.has_pins() && old.as_ref().is_some_and(|old| packing.scale > old.packing.scale.max(COARSEST_PINNED_STEP)) {
-            refuse!("zone '{}' has grown too large to meet its neighbours' files with 16-bit points", terrain.zones[self.zone].name);
+        if numbered.has_pins()
+            && old.as_ref().is_some_and(|old| packing.scale > old.packing.scale.max(COARSEST_PINNED_STEP))
+        {
+            refuse!(
+                "zone '{}' has grown too large to meet its neighbours' files with 16-bit points",
+                terrain.zones[self.zone].name
+            );
         }
 
         let mut lost_light = false;

@@ -22,7 +22,7 @@ const USUAL_GAP: f64 = 0.05;
 
 /// What two packing steps excuse. However coarse they are, 10 cm is a crack.
 fn widest_gap(both_steps: f64) -> f64 {
- (USUAL_GAP + 2.0 * both_steps).min(0.1)
+    (USUAL_GAP + 2.0 * both_steps).min(0.1)
 }
 
 /// One parsed file, without the lighting that only its compressed bytes need to hold.
@@ -287,9 +287,8 @@ impl<'a> Joiner<'a> {
                 ),
             ));
         }
-        for (other, gap) in gaps
-            .into_iter()
-            .filter(|&(other, gap)| gap > widest_gap(file.step + self.files[other].step))
+        for (other, gap) in
+            gaps.into_iter().filter(|&(other, gap)| gap > widest_gap(file.step + self.files[other].step))
         {
             self.mended.push(Problem(
                 index,

@@ -23,7 +23,8 @@ pub(super) fn add(methods: &mut Methods) {
         let control = control.control(terrain)?;
         Ok(!terrain.is_derived(control) && terrain.lock(control).is_none())
     });
-    methods.query("owner", |_, terrain, control: Whole| Ok(terrain.owner(control.control(terrain)?).number()));
+    methods
+        .query("owner", |_, terrain, control: Whole| Ok(terrain.owner(control.control(terrain)?).number()));
     methods.query("handles", handles);
     methods.query("controls_at", controls_at);
     methods.query("read", |lua, terrain, (controls, meaning): (Buffer, Option<Named<Deltas>>)| {
@@ -65,7 +66,9 @@ fn handles(lua: &Lua, terrain: &Terrain, vertex: Whole) -> mlua::Result<Vec<Tabl
     let (edges, shape) = (terrain.vertices[vertex].edges(), terrain.shape());
     let describe = |&id: &EdgeId| {
         let (edge, handle) = (&terrain.edges[id], Control::Handle(id, terrain.edges[id].end_at(vertex)));
-        let tiles = edge.patches().filter_map(|patch| Some(terrain.patches[patch].tiles_along(terrain.patches[patch].side_of(id)?)));
+        let tiles = edge.patches().filter_map(|patch| {
+            Some(terrain.patches[patch].tiles_along(terrain.patches[patch].side_of(id)?))
+        });
         record!(lua, {
             "control" = handle.number(),
             "edge" = id.number(),
@@ -95,11 +98,14 @@ fn controls_at(
     let (mut controls, mut locked, mut bound) = (Vec::with_capacity(vertices.len() * 5), 0, 0);
     for vertex in vertices {
         if may_have_locks && terrain.vertex_lock(vertex).is_some() {
-            locked += 1; continue;
+            locked += 1;
+            continue;
         }
         let is_bound = terrain.vertices[vertex].bound().is_some();
- bound += usize::from(is_bound);
- if with_bound || !is_bound { controls.push(Control::Vertex(vertex).number()); }
+        bound += usize::from(is_bound);
+        if with_bound || !is_bound {
+            controls.push(Control::Vertex(vertex).number());
+        }
         terrain.visit_riders(vertex, |control| controls.push(control.number()));
     }
     Ok((lua.create_buffer(bytemuck::cast_slice(&controls))?, locked, bound))

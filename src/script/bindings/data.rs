@@ -33,11 +33,23 @@ pub(super) fn add(methods: &mut Methods) {
     methods.query("with_attribute", |_, terrain, (Named(level), name): (Named<Level>, String)| {
         Ok(terrain.attributes.values(level, &name).map(|(number, _)| number).collect::<Vec<_>>())
     });
-    methods.query("attribute_names", |_, terrain, Named(level)| Ok(terrain.attributes.names(level).map(str::to_owned).collect::<Vec<_>>()));
+    methods.query("attribute_names", |_, terrain, Named(level)| {
+        Ok(terrain.attributes.names(level).map(str::to_owned).collect::<Vec<_>>())
+    });
     methods.edit("release_links", |_, terrain, ()| {
         let is_ours = |element| terrain.is_editable(element);
-        let edges: Vec<EdgeId> = terrain.edges.iter().filter(|(id, edge)| edge.linked && is_ours(id.element())).map(|(id, _)| id).collect();
-        let vertices: Vec<VertexId> = terrain.vertices.iter().filter(|(id, vertex)| vertex.linked && is_ours(id.element())).map(|(id, _)| id).collect();
+        let edges: Vec<EdgeId> = terrain
+            .edges
+            .iter()
+            .filter(|(id, edge)| edge.linked && is_ours(id.element()))
+            .map(|(id, _)| id)
+            .collect();
+        let vertices: Vec<VertexId> = terrain
+            .vertices
+            .iter()
+            .filter(|(id, vertex)| vertex.linked && is_ours(id.element()))
+            .map(|(id, _)| id)
+            .collect();
         edges.iter().for_each(|&edge| terrain.edges[edge].linked = false);
         vertices.into_iter().for_each(|vertex| terrain.vertices[vertex].linked = false);
         Ok(edges.len())

@@ -45,7 +45,9 @@ struct Snapshot(Terrain);
 
 impl mlua::FromLua for Snapshot {
     fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
-        UserDataRef::<Ground>::from_lua(value, lua).map(|ground| Self(ground.terrain.clone())).or_else(|_| fail("expected a terrain"))
+        UserDataRef::<Ground>::from_lua(value, lua)
+            .map(|ground| Self(ground.terrain.clone()))
+            .or_else(|_| fail("expected a terrain"))
     }
 }
 
@@ -95,8 +97,7 @@ impl UserData for Ground {
         for add in [controls::add, data::add, layers::add, queries::add, selection::add, topology::add] {
             add(&mut methods);
         }
-        methods
-            .query("same_as", |_, terrain, Snapshot(other)| Ok(terrain.same_data(&other)));
+        methods.query("same_as", |_, terrain, Snapshot(other)| Ok(terrain.same_data(&other)));
         let Methods { registry, names } = methods;
         registry.add_method("snapshot", |_, ground, ()| Ok(ground.clone()));
         registry.add_meta_function(MetaMethod::Index, move |lua, (_, name): (Value, String)| {

@@ -59,8 +59,12 @@ pub(super) fn add(methods: &mut Methods) {
         let (vm, sources) = (Vm::of(lua), vertices.checked(terrain)?);
         vm.index.borrow_mut().update(terrain);
         let near = vm.index.borrow().vertices_near(&sources, radius);
-        let measures: Vec<[f64; 4]> = near.iter().map(|near| [near.distance, near.away.x, near.away.y, near.away.z]).collect();
-        Ok((numbers(near.iter().map(|near| near.vertex)), lua.create_buffer(bytemuck::cast_slice(&measures))?))
+        let measures: Vec<[f64; 4]> =
+            near.iter().map(|near| [near.distance, near.away.x, near.away.y, near.away.z]).collect();
+        Ok((
+            numbers(near.iter().map(|near| near.vertex)),
+            lua.create_buffer(bytemuck::cast_slice(&measures))?,
+        ))
     });
     methods.query("side", |_, terrain, (patch, side): (Whole, Whole)| {
         let (patch, side): (PatchId, _) = (patch.id(terrain)?, side.index("a side", 4)?);
@@ -69,7 +73,9 @@ pub(super) fn add(methods: &mut Methods) {
         let other_side = other.and_then(|other| terrain.patches[other].side_of(id)).map(|side| side + 1);
         Ok((id.number(), terrain.edge_lock(id).is_some(), other.map(Id::number), other_side))
     });
-    methods.query("is_hidden", |_, terrain, (Named(level), id): (Named<Level>, Whole)| Ok(terrain.is_hidden(id.element(terrain, level)?)));
+    methods.query("is_hidden", |_, terrain, (Named(level), id): (Named<Level>, Whole)| {
+        Ok(terrain.is_hidden(id.element(terrain, level)?))
+    });
 }
 
 fn why_locked(terrain: &Terrain, lock: Option<Lock>) -> Option<String> {
@@ -90,7 +96,7 @@ fn vertex(lua: &Lua, terrain: &Terrain, id: Whole) -> mlua::Result<Table> {
         "patches" = numbers(sorted(terrain.patches_at(id))),
         "type" = vertex.kind.name(),
         "host" = vertex.bound().map(|bound| bound.host.number()),
-        
+
         "locked" = why_locked(terrain, terrain.vertex_lock(id)),
     })
 }
@@ -105,7 +111,7 @@ fn edge(lua: &Lua, terrain: &Terrain, id: Whole) -> mlua::Result<Table> {
         "host" = edge.host().map(Id::number),
         "fine" = numbers(edge.fine_edges().iter().copied()),
         "no_smooth" = edge.no_smooth,
-        
+
         "locked" = why_locked(terrain, terrain.edge_lock(id)),
     })
 }
@@ -134,7 +140,11 @@ fn pick(
     };
     let vm = Vm::of(lua);
     vm.index.borrow_mut().update(terrain);
-    let Some(hit) = vm.index.borrow().pick(Ray { origin, direction }, |patch| !terrain.is_hidden(patch.element())) else { return Ok(None) };
+    let Some(hit) =
+        vm.index.borrow().pick(Ray { origin, direction }, |patch| !terrain.is_hidden(patch.element()))
+    else {
+        return Ok(None);
+    };
     let normal = terrain.shape().net(hit.patch).normal(hit.s, hit.t);
     record!(lua, {
         "patch" = hit.patch.number(),

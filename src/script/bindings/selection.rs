@@ -31,18 +31,26 @@ pub(super) fn add(methods: &mut Methods) {
     );
     methods.query("editable", |_, terrain, (Named(level), ids): (Named<Level>, Ids)| {
         let mut numbers = ids.numbers(terrain, level)?;
-        numbers.retain(|&number| terrain.is_editable(Element { level, number }) && !terrain.is_hidden(Element { level, number }));
+        numbers.retain(|&number| {
+            terrain.is_editable(Element { level, number }) && !terrain.is_hidden(Element { level, number })
+        });
         Ok(numbers)
     });
-    methods.query("selected_controls", |_, terrain, ()| Ok(terrain.selected_controls().into_iter().map(Control::number).collect::<Vec<_>>()));
+    methods.query("selected_controls", |_, terrain, ()| {
+        Ok(terrain.selected_controls().into_iter().map(Control::number).collect::<Vec<_>>())
+    });
     methods.edit("select_controls", |_, terrain, (controls, mode): (Ids, Option<Named<SelectMode>>)| {
-        let controls: Vec<Control> = controls.0.into_iter().map(|control| control.control(terrain)).collect::<mlua::Result<_>>()?;
+        let controls: Vec<Control> =
+            controls.0.into_iter().map(|control| control.control(terrain)).collect::<mlua::Result<_>>()?;
         terrain.select_controls(controls, mode.unwrap_or_default().0);
         Ok(())
     });
     methods.query("last_picked", |_, terrain, ()| {
         let picked = terrain.workspace.last_picked.map(Id::number);
-        Ok(picked.filter(|&vertex| terrain.workspace.level == Level::Vertex && terrain.workspace.selected(Level::Vertex).contains(vertex)))
+        Ok(picked.filter(|&vertex| {
+            terrain.workspace.level == Level::Vertex
+                && terrain.workspace.selected(Level::Vertex).contains(vertex)
+        }))
     });
     methods.query("hidden", |_, terrain, ()| Ok(terrain.workspace.hidden().iter().collect::<Vec<_>>()));
     methods.edit("set_hidden", |_, terrain, (patches, hidden): (Ids, bool)| {

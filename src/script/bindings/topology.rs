@@ -35,13 +35,18 @@ pub(super) fn add(methods: &mut Methods) {
         let copies = edit::separate(terrain, &sorted(patches.checked(terrain)?))?;
         old_to_new(lua, copies)
     });
-    methods.atomic("copy_from", |lua, terrain, (Snapshot(source), patches, zone): (Snapshot, Ids, Option<Whole>)| {
-        let zone = zone.map(|zone| zone.id(terrain)).transpose()?;
-        old_to_new(lua, edit::copy(terrain, &source, &sorted(patches.checked(&source)?), zone)?)
-    });
+    methods.atomic(
+        "copy_from",
+        |lua, terrain, (Snapshot(source), patches, zone): (Snapshot, Ids, Option<Whole>)| {
+            let zone = zone.map(|zone| zone.id(terrain)).transpose()?;
+            old_to_new(lua, edit::copy(terrain, &source, &sorted(patches.checked(&source)?), zone)?)
+        },
+    );
     methods.query("added_cuts", |lua, terrain, asked: Table| {
         let added = cuts(terrain, &asked)?.added;
-        let along = |wanted: usize| numbers(added.iter().filter(|((_, axis), _)| *axis == wanted).map(|((patch, _), _)| *patch));
+        let along = |wanted: usize| {
+            numbers(added.iter().filter(|((_, axis), _)| *axis == wanted).map(|((patch, _), _)| *patch))
+        };
         Ok((record!(lua, { "s" = along(0), "t" = along(1) })?, added.first().map(|(_, seam)| seam.number())))
     });
     methods.atomic("split", |lua, terrain, (asked, densify): (Table, bool)| {
@@ -55,13 +60,16 @@ pub(super) fn add(methods: &mut Methods) {
         })
     });
     methods.atomic("merge", |_, terrain, (groups, keep_first): (Vec<Ids>, bool)| {
-        let groups: Vec<Vec<VertexId>> = groups.iter().map(|group| group.checked(terrain)).collect::<mlua::Result<_>>()?;
+        let groups: Vec<Vec<VertexId>> =
+            groups.iter().map(|group| group.checked(terrain)).collect::<mlua::Result<_>>()?;
         if sorted(groups.concat()).len() != groups.iter().map(Vec::len).sum::<usize>() {
             return fail("a vertex is listed twice");
         }
         Ok(edit::merge(terrain, &groups, keep_first)?)
     });
-    methods.atomic("turn", |_, terrain, patches: Ids| Ok(sorted(patches.checked(terrain)?).into_iter().try_for_each(|patch| edit::turn(terrain, patch))?));
+    methods.atomic("turn", |_, terrain, patches: Ids| {
+        Ok(sorted(patches.checked(terrain)?).into_iter().try_for_each(|patch| edit::turn(terrain, patch))?)
+    });
     methods.atomic("flip", |_, terrain, (patches, Point(center), Point(normal)): (Ids, Point, Point)| {
         let Some(normal) = normal.try_normalize().filter(|_| center.is_finite()) else {
             return fail("a plane needs a finite point, and a normal that is not zero");

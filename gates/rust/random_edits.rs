@@ -1,0 +1,281 @@
+//! Long seeded runs of every op, with selections and params drawn at random.
+
+use std::collections::BTreeMap;
+
+use drumlin::document::Document;
+use drumlin::formats::drum;
+use drumlin::script::{
+    FailureKind, Host, HostOptions, OpInfo, Param, ParamKind, ParamValue, Params, Purpose,
+};
+use drumlin::terrain::{Id, Level, Reach, Role, SelectMode, Terrain};
+use drumlin::tess::{Detail, Refinement, Tessellation, triangulate};
+use fastrand::Rng;
+use glam::DVec3;
+
+use crate::corpus::{checker, open, zone_files};
+use crate::support::{Folder, made};
+use crate::tessellation::{assert_chunks_are_sound, assert_watertight, assert_within, mesh_triangles};
+
+const TOPOLOGY: [&str; 17] = [
+    "subdivide",
+    "subdivide_edges",
+    "loop_split",
+    "bind",
+    "unbind",
+    "delete",
+    "turn",
+    "add_quad",
+    "weld",
+    "target_weld",
+    "detach",
+    "attach",
+    "move_to_zone",
+    "extrude",
+    "bevel",
+    "bridge",
+    "mirror",
+];
+
+fn value(random: &mut Rng, param: &Param, terrain: &Terrain) -> ParamValue {
+    let mut number = |reach: f64| (random.f64() * 2.0 - 1.0) * reach;
+    match param.kind {
+        ParamKind::Vector if param.min.is_some() => {
+            ParamValue::Vector(DVec3::new(number(0.3), number(0.3), number(0.3)) + 1.0)
+        }
+        ParamKind::Vector => ParamValue::Vector(DVec3::new(number(6.0), number(6.0), number(6.0))),
+        ParamKind::Integer | ParamKind::Seed => ParamValue::Number(random.u8(1..3).into()),
+        ParamKind::Toggle => ParamValue::Toggle(random.bool()),
+        ParamKind::Choice => ParamValue::Text(random.choice(&param.choices).unwrap().clone()),
+        ParamKind::Zone => ParamValue::Text(
+            terrain.zones.iter().nth(random.usize(..terrain.zones.len())).unwrap().1.name.clone(),
+        ),
+        ParamKind::Layer => ParamValue::Text(
+            random.choice(terrain.layers()).map(|layer| layer.name.clone()).unwrap_or_default(),
+        ),
+        ParamKind::Text => ParamValue::Text(format!("{}_A{}", random.u8(20..200), random.uppercase())),
+        ParamKind::File => ParamValue::Text(String::new()),
+        ParamKind::Number => ParamValue::Number(number(1.5)),
+        _ => ParamValue::Number(if param.min.is_some() { number(40.0).abs() + 0.1 } else { number(9.0) }),
+    }
+}
+
+/// Something that the op has a fair chance with.
+fn select_for(random: &mut Rng, op: &OpInfo, terrain: &mut Terrain) {
+    let with_role = |role| {
+        terrain
+            .edges
+            .iter()
+            .filter(|(_, edge)| edge.role() == role)
+            .map(|(id, _)| id.number())
+            .collect::<Vec<_>>()
+    };
+    let mut some = |all: Vec<u32>, count: usize| {
+        (0..count).filter_map(|_| random.choice(&all).copied()).collect::<Vec<_>>()
+    };
+    let vertices = |edges: Vec<u32>| terrain.convert(Level::Edge, &edges, Level::Vertex, Reach::Touching);
+    let (level, numbers) = match op.name.as_str() {
+        "add_quad" | "select_rim" => (Level::Edge, some(with_role(Role::Open), 1)),
+        "bridge" => (Level::Edge, some(with_role(Role::Open), 2)),
+        "unbind" => (Level::Edge, some(with_role(Role::Host), 1)),
+        "bind" => {
+            let far_ends = |vertex| {
+                terrain.vertices[vertex]
+                    .edges()
+                    .iter()
+                    .map(|&edge| &terrain.edges[edge])
+                    .filter(|edge| edge.role() == Role::Open)
+                    .map(move |edge| edge.other_end(vertex))
+            };
+            let is_spanned = |&vertex: &_| {
+                far_ends(vertex)
+                    .any(|end| far_ends(end).any(|third| far_ends(third).any(|back| back == vertex)))
+            };
+            (Level::Vertex, some(terrain.vertices.ids().filter(is_spanned).map(Id::number).collect(), 1))
+        }
+        "target_weld" => (Level::Vertex, some(vertices(with_role(Role::Open)), 2)),
+        "weld" => (Level::Vertex, vertices(with_role(Role::Open))),
+        _ => {
+            let patch = some(terrain.numbers(Level::Patch), 1);
+            let near = terrain.convert(
+                Level::Vertex,
+                &terrain.convert(Level::Patch, &patch, Level::Vertex, Reach::Touching),
+                Level::Patch,
+                Reach::Touching,
+            );
+            let patches = [patch, some(near, 2)].concat();
+            let level = random
+                .choice(&op.levels)
+                .copied()
+                .filter(|&level| level != Level::Zone)
+                .unwrap_or(Level::Patch);
+            (level, terrain.convert(Level::Patch, &patches[..random.usize(1..=3)], level, Reach::Touching))
+        }
+    };
+    terrain.select(level, numbers, SelectMode::Replace);
+    if ["move", "rotate", "scale"].contains(&op.name.as_str()) && random.u8(..3) == 0 {
+        let patch = Id::at(random.choice(terrain.numbers(Level::Patch)).unwrap() as usize);
+        terrain.select_controls(
+            random.choose_multiple(terrain.controls_of(patch).into_iter().flatten(), 3),
+            SelectMode::Replace,
+        );
+    }
+}
+
+/// Returns whether it changed the terrain. Refusing is fine; an error is not.
+fn try_op(random: &mut Rng, host: &Host, op: &OpInfo, document: &mut Document) -> bool {
+    document.change_workspace(|terrain| select_for(random, op, terrain));
+    let (before, mut params) = (document.terrain().clone(), Params::new());
+    for param in op.params.iter().filter(|param| param.default.is_some() || param.kind != ParamKind::Integer)
+    {
+        if random.bool()
+            || matches!(param.kind, ParamKind::Vector | ParamKind::Zone | ParamKind::Angle)
+                && param.name != "from"
+        {
+            params.insert(param.name.clone(), value(random, param, &before));
+        }
+    }
+    match document.run(host, &op.name, &params) {
+        Ok(outcome) => outcome.changed,
+        Err(failure) => {
+            assert_eq!(failure.kind, FailureKind::Refused, "{} {params:?}: {}", op.name, failure.detailed());
+            assert!(document.terrain().same_data(&before));
+            false
+        }
+    }
+}
+
+/// Returns how often each op changed something.
+fn long_run(start: &Terrain, seed: u64, steps: usize) -> BTreeMap<String, usize> {
+    let (host, mut random) = (Host::new(&HostOptions::default()).unwrap(), Rng::with_seed(seed));
+    let (mut document, mut tessellation, mut counts) =
+        (Document::new(start.clone(), None), Tessellation::default(), BTreeMap::new());
+    let (ops, mut history) = (host.ops(), vec![start.clone()]);
+    for step in 0..steps {
+        let op = random.choice(&ops).unwrap();
+        if try_op(&mut random, &host, op, &mut document) {
+            *counts.entry(op.name.clone()).or_default() += 1;
+            document.terrain().check().unwrap_or_else(|problem| panic!("after {}: {problem}", op.name));
+            history.push(document.terrain().clone());
+        }
+        // Locks that stayed on would make most of the run refuse.
+        if step % 8 == 0 {
+            document.change_workspace(|terrain| terrain.adopt_settings(&Default::default()));
+        }
+        if op.name == "freeze_zone"
+            && random.u8(..4) > 0
+            && document.next_undo().is_some_and(|last| last.name == op.name)
+        {
+            document.undo();
+            history.pop();
+        }
+        tessellation.update(
+            document.terrain(),
+            Detail::View { eye: start.shape().vertex(Id::at(1)), pixel_angle: 0.02 },
+        );
+        if step % 100 == 99 {
+            assert_chunks_are_sound(&tessellation);
+            let mut reopened = Terrain::default();
+            drum::read(&drum::write(document.terrain()), &mut reopened).unwrap();
+            assert!(reopened.same_data(document.terrain()), "seed {seed}, step {step}");
+        }
+    }
+    while let Some(expected) = history.pop() {
+        assert!(document.terrain().same_data(&expected));
+        assert_eq!(document.undo().is_some(), !history.is_empty());
+    }
+    assert!(drum::write(document.terrain()) == drum::write(start));
+    counts
+}
+
+#[test]
+fn long_runs_on_sculpted_ground_keep_every_invariant_and_undo_to_the_first_bytes() {
+    let start = made(
+        "terrain = gate.sculpted(4) terrain:set('patch', { 1, 2, 5, 6 }, { zone = terrain:add_zone('other') })",
+    );
+    let runs: Vec<_> = (0..6).map(|seed| long_run(&start, seed, 900)).collect();
+    let ops = Host::new(&HostOptions::default()).unwrap().ops();
+    for op in ops.iter().filter(|op| op.purpose == Purpose::Edit && op.name != "release_links") {
+        assert!(
+            runs.iter().any(|counts| counts.contains_key(&op.name)),
+            "{} never changed anything",
+            op.name
+        );
+    }
+}
+
+#[test]
+fn randomly_split_ground_has_no_crack_at_any_detail() {
+    let terrain = made("terrain = gate.sculpted(3)
+        for _ = 1, 150 do refusal_of(terrain.split, terrain, { [math.random() < 0.5 and 's' or 't'] = math.random(terrain:count('patch')) }, true) end");
+    crate::tessellation::fly_over(&terrain, &mut Tessellation::default(), 8);
+    for refinement in [Refinement::Level(0), Refinement::Level(1), Refinement::Tolerance(0.02)] {
+        let meshes = triangulate(&terrain, refinement).unwrap();
+        assert_watertight(&terrain, mesh_triangles(&meshes), |point| point);
+        if let Refinement::Tolerance(tolerance) = refinement {
+            assert_within(&terrain, &meshes, tolerance);
+        }
+    }
+}
+
+mod corpus {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the corpus"]
+    fn long_runs_keep_every_invariant_and_undo_to_the_first_bytes() {
+        (0..2).for_each(|seed| assert!(long_run(&open(&zone_files()), seed, 500).len() > 20));
+    }
+
+    /// With all zones open, and with one alone, which is checked beside its untouched neighbours.
+    #[test]
+    #[ignore = "needs the corpus"]
+    fn zones_pass_the_checker_after_each_topology_op() {
+        let (host, mut random) = (Host::new(&HostOptions::default()).unwrap(), Rng::with_seed(1));
+        for (name, alone) in TOPOLOGY.into_iter().flat_map(|name| [(name, false), (name, true)]) {
+            let mut files = zone_files();
+            let opened: Vec<_> = if alone { vec![files.remove(9)] } else { std::mem::take(&mut files) };
+            let start = open(&opened);
+            let mut document = Document::new(start.clone(), None);
+            let op = host.op(name).unwrap();
+            let mut written = None;
+            for _ in 0..400 {
+                // Ops on open edges need some that are not locked.
+                if ["add_quad", "bridge", "weld", "target_weld", "bind"].contains(&name) && written.is_none()
+                {
+                    let opener = match name {
+                        "bind" => "unbind",
+                        "weld" => "detach",
+                        _ => "delete",
+                    };
+                    let (opener, params) = (host.op(opener).unwrap(), Params::new());
+                    if document.next_undo().is_none() || name == "bridge" && random.u8(..30) == 0 {
+                        document.change_workspace(|terrain| select_for(&mut random, &opener, terrain));
+                        let _ = document.run(&host, &opener.name, &params);
+                    }
+                }
+                if try_op(&mut random, &host, &op, &mut document) {
+                    let folder = Folder::new();
+                    // Refusing to write is a right answer too, but some edit must get through.
+                    match drumlin::files::export(
+                        document.terrain(),
+                        &folder.path("{zone}.zone"),
+                        &Default::default(),
+                    ) {
+                        Ok(report) => written = Some((folder, report.files)),
+                        Err(_) => document = Document::new(start.clone(), None),
+                    }
+                }
+                if written.is_some() && random.u8(..3) == 0 {
+                    break;
+                }
+            }
+            match written {
+                Some((_folder, ours)) => drop(checker("check", &[files, ours].concat())),
+                None => assert!(
+                    alone && ["attach", "move_to_zone"].contains(&name),
+                    "{name} never wrote a zone; alone: {alone}"
+                ),
+            }
+        }
+    }
+}
