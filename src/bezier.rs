@@ -31,6 +31,7 @@ pub fn reversed([a, b, c, d]: Cubic) -> Cubic {
 }
 
 /// De Casteljau at one half.
+#[inline]
 pub fn halves([a, b, c, d]: Cubic) -> [Cubic; 2] {
     let (ab, bc, cd) = (a.midpoint(b), b.midpoint(c), c.midpoint(d));
     let (before, after) = (ab.midpoint(bc), bc.midpoint(cd));
@@ -68,6 +69,7 @@ impl Net {
     }
 
     /// How far an interior control is from completing the parallelogram at its corner.
+    #[inline]
     pub fn twist(&self, corner: usize) -> DVec3 {
         let (ahead, behind) = (self.side(corner), self.side((corner + 3) % 4));
         (self[Self::INTERIORS[corner]] - ahead[1]) - (behind[2] - ahead[0])
@@ -115,13 +117,25 @@ impl Net {
         at(0.0).or_else(|| at(1e-5)).unwrap_or(DVec3::Z)
     }
 
+    #[inline]
     pub fn halves_along_t(&self) -> [Self; 2] {
-        let rows = self.0.map(halves);
-        [0, 1].map(|half| Self(rows.map(|row| row[half])))
+        let mut parts = [Self::default(); 2];
+        for s in 0..4 {
+            [parts[0].0[s], parts[1].0[s]] = halves(self.0[s]);
+        }
+        parts
     }
 
+    #[inline]
     pub fn halves_along_s(&self) -> [Self; 2] {
-        self.transposed().halves_along_t().map(|half| half.transposed())
+        let mut parts = [Self::default(); 2];
+        for t in 0..4 {
+            let [first, second] = halves([self.0[0][t], self.0[1][t], self.0[2][t], self.0[3][t]]);
+            for s in 0..4 {
+                (parts[0].0[s][t], parts[1].0[s][t]) = (first[s], second[s]);
+            }
+        }
+        parts
     }
 }
 

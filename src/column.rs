@@ -68,11 +68,13 @@ impl<T: Clone + Default + PartialEq> Column<T> {
     /// The indices at which two columns differ, in order. Shared subtrees are not visited.
     pub fn diff<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
         unshared_leaves(&self.roots, &other.roots).flat_map(|(first, ours, theirs)| {
-            let default = T::default();
-            let differs = move |&slot: &usize| {
-                ours.map_or(&default, |leaf| &leaf[slot]) != theirs.map_or(&default, |leaf| &leaf[slot])
-            };
-            (0..LEAF).filter(differs).map(move |slot| first + slot)
+            let (default, mut differing) = (T::default(), 0u64);
+            for slot in 0..LEAF {
+                let differs =
+                    ours.map_or(&default, |leaf| &leaf[slot]) != theirs.map_or(&default, |leaf| &leaf[slot]);
+                differing |= u64::from(differs) << slot;
+            }
+            bits(differing).map(move |slot| first + slot)
         })
     }
 
@@ -100,7 +102,7 @@ impl<T: Clone + Default + PartialEq> Column<T> {
         unshared_leaves(&self.roots, &[]).filter_map(|(first, leaf, _)| Some((first, leaf?)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn leaf_mut(&mut self, index: usize) -> &mut [T; LEAF] {
         let roots = Arc::make_mut(&mut self.roots);
         let root = index / (LEAF * FAN * FAN);
@@ -119,9 +121,25 @@ impl<T: Clone + Default + PartialEq> PartialEq for Column<T> {
     }
 }
 
+/// The places of a word's set bits, lowest first.
 #[inline]
+pub fn bits(word: u64) -> impl Iterator<Item = usize> {
+    let nonzero = |word: u64| (word != 0).then_some(word);
+    std::iter::successors(nonzero(word), move |&word| nonzero(word & (word - 1)))
+        .map(|word| word.trailing_zeros() as usize)
+}
+
+#[inline(always)]
 fn own<T: Clone + Default, const N: usize>(node: &mut Option<Arc<[T; N]>>) -> &mut [T; N] {
-    Arc::make_mut(node.get_or_insert_with(|| Arc::new(std::array::from_fn(|_| T::default()))))
+    #[cold]
+    #[inline(never)]
+    fn make_unique<T: Clone + Default, const N: usize>(node: &mut Option<Arc<[T; N]>>) {
+        Arc::make_mut(node.get_or_insert_with(|| Arc::new(std::array::from_fn(|_| T::default()))));
+    }
+    if !node.as_ref().is_some_and(Arc::is_unique) {
+        make_unique(node);
+    }
+    node.as_mut().and_then(Arc::get_mut).expect("nothing else holds it now")
 }
 
 /// The children of two nodes, side by side, wherever they are not the same allocation.

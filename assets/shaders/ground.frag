@@ -22,7 +22,9 @@ void main() {
         normal = -normal;
         ground = BACK;
     }
-    vec3 sun = vec3(1.0, 0.94, 0.82) * max(dot(normal, SUN), 0.0);
+    // Squared, so that gentle slopes still read.
+    float lit = max(dot(normal, SUN), 0.0);
+    vec3 sun = vec3(1.45, 1.36, 1.2) * lit * lit;
     vec3 sky = mix(vec3(0.07, 0.06, 0.06), vec3(0.17, 0.21, 0.29), 0.5 + 0.5 * normal.z);
     // A lamp at the eye keeps the undersides of overhangs readable.
     float lamp = 0.16 * abs(dot(normal, normalize(from_eye)));

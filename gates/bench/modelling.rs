@@ -13,11 +13,12 @@ const SIZE: usize = 128;
 
 /// The time, and the result.
 fn run_and_undo(host: &Host, terrain: &Terrain, op: &str, params: &Params) -> (f64, Terrain) {
-    let mut document = Document::new(terrain.clone(), None);
     let seconds = median(|| {
+        let mut document = Document::new(terrain.clone(), None);
         timed(|| {
             document.run(host, op, params).unwrap_or_else(|failure| panic!("{op}: {failure}"));
             document.undo();
+            drop(document);
         })
     });
     (seconds, host.run_op(op, terrain, params).unwrap().terrain)

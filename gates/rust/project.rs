@@ -105,6 +105,7 @@ fn the_type_stubs_and_the_bindings_have_the_same_methods() {
         .iter()
         .filter_map(|file| sources::read(file).ok())
         .collect();
+    let bindings: String = bindings.split_whitespace().collect();
     let bound = ["methods.query(", "methods.edit(", "methods.atomic("]
         .into_iter()
         .flat_map(|call| names(&bindings, call, '"'));

@@ -3,6 +3,7 @@ local native = require("drumlin.native")
 
 ---@class ParamOptions
 ---@field default? number|boolean|string|Point
+---@field label? string for the panel; otherwise made from the name
 ---@field doc? string
 ---@field min? number
 ---@field max? number

@@ -11,7 +11,7 @@ transform.pivot_param = param.choice("pivot", {
   doc = "The point that stays put",
 })
 transform.radius_param =
-  param.length("radius", { min = 0, doc = "Soft selection: ground this near follows, less and less" })
+  param.length("radius", { label = "Soft radius", min = 0, doc = "Soft selection: ground this near follows, less and less" })
 transform.lock_handles_param =
   param.toggle("lock_handles", { doc = "At a corner vertex, one handle takes the others along" })
 

@@ -2,7 +2,7 @@ local param = require("drumlin.param")
 local selection = require("drumlin.selection")
 
 return {
-  label = "Save as",
+  label = "Keep as",
   doc = "Keeps the selection in the document under a name. Saving an empty one forgets the name.",
   params = {
     param.text("name", { default = "selection" }),

@@ -77,11 +77,21 @@ pub const FLATNESS: f64 = 1e-4;
 pub fn fitting_type(terrain: &Terrain, vertex: VertexId, tolerance: f64) -> VertexType {
     let offset =
         |&edge: &EdgeId| terrain.shape().relative(Control::Handle(edge, terrain.edges[edge].end_at(vertex)));
-    let directions: smallvec::SmallVec<[DVec3; 8]> =
-        terrain.vertices[vertex].edges().iter().filter_map(|edge| offset(edge).try_normalize()).collect();
-    let crosses = directions.iter().map(|direction| directions[0].cross(*direction));
-    let widest = crosses.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
-    let normal = widest.unwrap_or_default().normalize_or_zero();
+    let mut directions = smallvec::SmallVec::<[DVec3; 8]>::new();
+    for edge in terrain.vertices[vertex].edges() {
+        if let Some(direction) = offset(edge).try_normalize() {
+            directions.push(direction);
+        }
+    }
+    let wider = |widest: DVec3, cross: DVec3| {
+        if cross.length_squared() > widest.length_squared() { cross } else { widest }
+    };
+    let normal = directions
+        .iter()
+        .skip(1)
+        .map(|direction| directions[0].cross(*direction))
+        .fold(DVec3::ZERO, wider)
+        .normalize_or_zero();
     let flat = directions.iter().all(|direction| direction.dot(normal).abs() <= tolerance);
     if flat { VertexType::Coplanar } else { VertexType::Corner }
 }

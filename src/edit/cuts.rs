@@ -1,16 +1,15 @@
 //! A set of cuts, and the further ones that it needs if every seam is to stay legal.
 
-use rustc_hash::FxHashMap;
-
 use crate::refuse;
-use crate::terrain::{EdgeId, Id as _, PatchId, Refusal, Terrain, sorted};
+use crate::terrain::{EdgeId, Id, NumberSet, PatchId, Refusal, Terrain, sorted};
 
 /// A patch, and the axis along which it is halved: 0 for s, 1 for t.
 pub type Cut = (PatchId, usize);
 
 #[derive(Debug, Default)]
 pub struct Cuts {
-    axes: FxHashMap<PatchId, [bool; 2]>,
+    /// Each as 2 x patch + axis.
+    numbers: NumberSet,
     /// Those that repair added, each with the edge that called for it.
     pub added: Vec<(Cut, EdgeId)>,
 }
@@ -25,10 +24,10 @@ impl Cuts {
     /// not depend on any order. The set only grows, so it ends.
     pub fn repaired(terrain: &Terrain, asked: Vec<Cut>) -> Self {
         let mut cuts = Self::default();
-        cuts.axes.reserve(asked.len());
+
         let mut newest = asked;
         while !newest.is_empty() {
-            newest.iter().for_each(|&(patch, axis)| cuts.axes.entry(patch).or_default()[axis] = true);
+            newest.iter().for_each(|&(patch, axis)| cuts.numbers.set(2 * patch.number() + axis as u32, true));
             let mut wanted = Vec::new();
             for edge in newest.iter().flat_map(|&cut| halved_edges(terrain, cut)) {
                 let seam = terrain.edges[edge].host().unwrap_or(edge);
@@ -44,12 +43,19 @@ impl Cuts {
 
     /// Each patch with the axes that it is cut along, in rising order.
     pub fn by_patch(&self) -> Vec<(PatchId, [bool; 2])> {
-        sorted(self.axes.iter().map(|(&patch, &axes)| (patch, axes)))
+        let mut patches: Vec<PatchId> =
+            self.numbers.iter().filter_map(|number| Id::new(number / 2)).collect();
+        patches.dedup();
+        patches.into_iter().map(|patch| (patch, [0, 1].map(|axis| self.contains((patch, axis))))).collect()
     }
 
     /// Whether `patch` is cut across one of its edges.
     pub fn halves(&self, terrain: &Terrain, patch: PatchId, edge: EdgeId) -> bool {
-        self.axes.get(&patch).is_some_and(|axes| axes == &[true; 2] || axes[across(terrain, patch, edge).1])
+        self.contains(across(terrain, patch, edge))
+    }
+
+    fn contains(&self, (patch, axis): Cut) -> bool {
+        self.numbers.contains(2 * patch.number() + axis as u32)
     }
 
     pub fn check_locks(&self, terrain: &Terrain) -> Result<(), Refusal> {

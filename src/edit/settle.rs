@@ -18,7 +18,7 @@ pub fn settle(terrain: &mut Terrain, before: &Terrain) -> Result<(), Refusal> {
 }
 
 fn drop_unused(terrain: &mut Terrain, before: &Terrain) {
-    let unused = |&edge: &EdgeId| terrain.edges.get(edge).is_some_and(|edge| edge.patches().next().is_none());
+    let unused = |&edge: &EdgeId| terrain.edges.get(edge).is_some_and(|edge| edge.sides() == [None; 2]);
     let edges: Vec<EdgeId> = terrain.edges.diff(&before.edges).filter(unused).collect();
     for edge in edges {
         if terrain.edges[edge].bind().is_some() {

@@ -14,10 +14,13 @@ use super::cuts::{Cuts, halved_edges};
 use super::{BATCH, FLATNESS, fitting_type};
 use crate::bezier::{self, Cubic, Net};
 use crate::refuse;
-use crate::terrain::{Control, EdgeId, Field, Id, PatchId, PatchStyle, Refusal, Terrain, VertexId};
+use crate::terrain::{Control, EdgeId, Field, Id, PatchId, PatchStyle, Refusal, Terrain, VertexId, sorted};
 
 /// A child of an auto patch stays auto if no twist of it is above this, in metres.
 const NO_TWIST: f64 = 1e-6;
+
+/// How many are worked out ahead at a time: 20 MB of them.
+const MOST_INSIDES: usize = 1 << 15;
 
 /// What each cut patch became. The child at its first corner keeps its id.
 #[derive(Debug, Default)]
@@ -48,27 +51,36 @@ pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split,
         result: Split::default(),
     };
     splitter.halves.reserve(2 * patches.len());
-    for &(patch, axes) in &patches {
-        if let Some(axis) = (0..2).find(|&axis| axes[axis] && old.patches[patch].style.orders[axis] == 2) {
-            if !densify {
-                refuse!(at patch, "{patch} has only 2 tiles along {}, which cannot be halved; densify raises that to 4 first", ["s", "t"][axis]);
-            }
-            splitter.result.densified += 1;
-        }
-        splitter.new.lift_patch(patch);
+    // The arithmetic can be spread over threads, where making elements cannot.
+    let fields: Vec<&Field> = old.fields().collect();
+    let insides_of = |batch: &[(PatchId, [bool; 2])]| -> Vec<Inside> {
+        let inside = |index: usize| {
+            let ((patch, axes), field) = (batch[index / fields.len()], fields[index % fields.len()]);
+            Inside::of(&old.shape_of(field).net(patch), axes)
+        };
+        (0..batch.len() * fields.len()).into_par_iter().with_min_len(256).map(inside).collect()
+    };
+    let mut batches = patches.chunks(MOST_INSIDES / fields.len());
+    let first = batches.next().unwrap_or_default();
+    let mut seams = || splitter.split_seams(&patches, densify);
+    let (seams, insides) = if patches.len() > BATCH {
+        rayon::join(seams, || insides_of(first))
+    } else {
+        (seams(), insides_of(first))
+    };
+    seams?;
+    for (batch, insides) in
+        [(first, insides)].into_iter().chain(batches.map(|batch| (batch, insides_of(batch))))
+    {
+        batch
+            .iter()
+            .zip(insides.chunks(fields.len()))
+            .try_for_each(|(&(patch, axes), insides)| splitter.split_patch(patch, axes, insides))?;
     }
-    for &(patch, axes) in &patches {
-        for edge in (0..2).filter(|&axis| axes[axis]).flat_map(|axis| halved_edges(&old, (patch, axis))) {
-            if !splitter.halves.contains_key(&edge) {
-                splitter.split_seam(old.edges[edge].host().unwrap_or(edge))?;
-            }
-        }
-    }
-    patches.iter().try_for_each(|&(patch, axes)| splitter.split_patch(patch, axes))?;
 
     let Splitter { halves, binds, result, .. } = splitter;
     binds.into_iter().try_for_each(|(host, fine)| terrain.bind(host, &fine))?;
-    let middles: Vec<VertexId> = halves.into_values().map(|halves| halves.middle).collect();
+    let middles: Vec<VertexId> = sorted(halves.into_values().map(|halves| halves.middle));
     let kinds: Vec<_> = middles
         .par_iter()
         .with_min_len(BATCH)
@@ -94,6 +106,29 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
+    /// Takes the patches off their edges, and halves those.
+    fn split_seams(&mut self, patches: &[(PatchId, [bool; 2])], densify: bool) -> Result<(), Refusal> {
+        let old = self.old;
+        for &(patch, axes) in patches {
+            if let Some(axis) = (0..2).find(|&axis| axes[axis] && old.patches[patch].style.orders[axis] == 2)
+            {
+                if !densify {
+                    refuse!(at patch, "{patch} has only 2 tiles along {}, which cannot be halved; densify raises that to 4 first", ["s", "t"][axis]);
+                }
+                self.result.densified += 1;
+            }
+            self.new.lift_patch(patch);
+        }
+        for &(patch, axes) in patches {
+            for edge in (0..2).filter(|&axis| axes[axis]).flat_map(|axis| halved_edges(old, (patch, axis))) {
+                if !self.halves.contains_key(&edge) {
+                    self.split_seam(old.edges[edge].host().unwrap_or(edge))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Whether the patches on an edge halve it: any, and all.
     fn is_halved(&self, edge: EdgeId) -> (bool, bool) {
         let halved = self.old.edges[edge].patches().map(|patch| self.cuts.halves(self.old, patch, edge));
@@ -135,7 +170,10 @@ impl Splitter<'_> {
             if chain.len() > 1 {
                 edges[half] = self.new.add_edge_like(seam, ends)?;
                 self.each_field(|old, field, new| {
-                    set_offsets(new, edges[half], bezier::halves(old.shape_of(field).curve(seam))[half])
+                    new.set_offsets(
+                        edges[half],
+                        offsets(bezier::halves(old.shape_of(field).curve(seam))[half]),
+                    )
                 });
                 self.binds.push((edges[half], chain));
             }
@@ -158,14 +196,15 @@ impl Splitter<'_> {
         self.each_field(|old, field, new| {
             let curves = bezier::halves(old.shape_of(field).curve(edge));
             new.set(Control::Vertex(middle), curves[0][3]);
-            (0..2).for_each(|half| set_offsets(new, halves.edges[half], curves[half]));
+            (0..2).for_each(|half| new.set_offsets(halves.edges[half], offsets(curves[half])));
         });
         self.new.attributes.inherit_common(middle.element(), [start.element(), end.element()]);
         self.halves.insert(edge, halves);
         Ok(halves)
     }
 
-    fn split_patch(&mut self, id: PatchId, axes: [bool; 2]) -> Result<(), Refusal> {
+    /// `insides` has one entry for each field.
+    fn split_patch(&mut self, id: PatchId, axes: [bool; 2], insides: &[Inside]) -> Result<(), Refusal> {
         let (old, patch) = (self.old, &self.old.patches[id]);
         // Each side's pieces in the patch's own direction. A side that is not halved has one, twice.
         let (mut pieces, mut middles) = (patch.edges().map(|edge| [edge; 2]), [None; 4]);
@@ -179,7 +218,7 @@ impl Splitter<'_> {
         let mut join = |from: VertexId, to: VertexId| {
             self.new.add_edge([from, to]).inspect(|&edge| self.result.cut_edges.push(edge))
         };
-        // Children come by s, then by t. An inner edge runs as side 1 or 2 of the first child on it.
+        // Children come by s, then by t.
         let (children, center): (SmallVec<[[EdgeId; 4]; 4]>, _) = match middles {
             [Some(w), Some(s), Some(e), Some(n)] => {
                 let center = self.new.add_vertex()?;
@@ -214,28 +253,19 @@ impl Splitter<'_> {
                 )
             }
         };
-        let inner: &[(usize, usize)] = match axes {
-            [true, true] => &[(0, 1), (0, 2), (1, 2), (2, 1)],
-            [false, _] => &[(0, 1)],
-            _ => &[(0, 2)],
-        };
-
-        let nets: SmallVec<[SmallVec<[Net; 4]>; 1]> =
-            old.fields().map(|field| child_nets(&old.shape_of(field).net(id), axes)).collect();
-        for (field, nets) in self.new.fields_mut().zip(&nets) {
-            center.into_iter().for_each(|center| field.set(Control::Vertex(center), nets[0].corner(2)));
-            for (&edge, &(child, side)) in self.result.cut_edges[first_new..].iter().zip(inner) {
-                set_offsets(field, edge, nets[child].side(side));
+        for (field, inside) in self.new.fields_mut().zip(insides) {
+            center.into_iter().for_each(|center| field.set(Control::Vertex(center), inside.center));
+            for (&edge, offsets) in self.result.cut_edges[first_new..].iter().zip(inside.offsets) {
+                field.set_offsets(edge, offsets);
             }
         }
         let orders = [0, 1].map(|axis| {
             if axes[axis] { (patch.style.orders[axis] / 2).max(2) } else { patch.style.orders[axis] }
         });
         for (index, edges) in children.into_iter().enumerate() {
-            let twists: SmallVec<[[DVec3; 4]; 1]> =
-                nets.iter().map(|nets| [0, 1, 2, 3].map(|corner| nets[index].twist(corner))).collect();
+            let twists = || insides.iter().map(|inside| &inside.twists[index]);
             let manual = patch.style.manual
-                || twists.iter().flatten().any(|twist| twist.length_squared() > NO_TWIST * NO_TWIST);
+                || twists().flatten().any(|twist| twist.length_squared() > NO_TWIST * NO_TWIST);
             let style = PatchStyle { manual, orders, ..patch.style };
             let child = if index == 0 {
                 self.new.patches[id].style = style;
@@ -245,8 +275,8 @@ impl Splitter<'_> {
                     .add_patch(edges, patch.zone(), style)
                     .inspect(|&child| self.new.inherit(child, id))?
             };
-            for (field, twists) in self.new.fields_mut().zip(twists).filter(|_| manual) {
-                field.set_twists(child, twists);
+            for (field, twists) in self.new.fields_mut().zip(twists()).filter(|_| manual) {
+                field.set_twists(child, *twists);
             }
             if let Some(paint) = old.paint(id).filter(|paint| paint.fits(patch.style.orders)) {
                 let half = [if axes[1] { index / 2 } else { index }, if axes[1] { index % 2 } else { 0 }];
@@ -271,17 +301,45 @@ impl Splitter<'_> {
     }
 }
 
-fn set_offsets(field: &mut Field, edge: EdgeId, [a, b, c, d]: Cubic) {
-    field.set_offsets(edge, [b - a, c - d]);
+fn offsets([a, b, c, d]: Cubic) -> [DVec3; 2] {
+    [b - a, c - d]
 }
 
-fn child_nets(net: &Net, [along_s, along_t]: [bool; 2]) -> SmallVec<[Net; 4]> {
-    match (along_s, along_t) {
-        (true, true) => {
-            let [[a, b], [c, d]] = net.halves_along_s().map(|half| half.halves_along_t());
-            [a, b, c, d].into()
+/// The controls that a cut makes inside a patch.
+#[derive(Default)]
+struct Inside {
+    center: DVec3,
+    /// Of the new edges, in the order in which `split_patch` makes them.
+    offsets: [[DVec3; 2]; 4],
+    /// By child.
+    twists: [[DVec3; 4]; 4],
+}
+
+impl Inside {
+    fn of(net: &Net, axes: [bool; 2]) -> Self {
+        match axes {
+            [true, true] => {
+                let [west, east] = net.halves_along_s();
+                Self::read(
+                    [west.halves_along_t(), east.halves_along_t()].as_flattened(),
+                    &[(0, 1), (0, 2), (1, 2), (2, 1)],
+                )
+            }
+            [true, _] => Self::read(&net.halves_along_s(), &[(0, 2)]),
+            _ => Self::read(&net.halves_along_t(), &[(0, 1)]),
         }
-        (true, false) => SmallVec::from_slice(&net.halves_along_s()),
-        _ => SmallVec::from_slice(&net.halves_along_t()),
+    }
+
+    /// Each new edge is given as a child and a side of it.
+    #[inline]
+    fn read(children: &[Net], edges: &[(usize, usize)]) -> Self {
+        let mut inside = Self { center: children[0].corner(2), ..Self::default() };
+        for (slot, &(child, side)) in inside.offsets.iter_mut().zip(edges) {
+            *slot = offsets(children[child].side(side));
+        }
+        for (twists, child) in inside.twists.iter_mut().zip(children) {
+            *twists = [child.twist(0), child.twist(1), child.twist(2), child.twist(3)];
+        }
+        inside
     }
 }

@@ -17,7 +17,7 @@ pub fn show(ui: &mut Ui, params: &[Param], values: &mut Params, terrain: &Terrai
         for param in params.iter().filter(|param| {
             param.when.iter().all(|(name, wanted)| value_of(name).is_some_and(|value| wanted.contains(value)))
         }) {
-            let (mut value, title) = (value_of(&param.name).cloned(), text::title(&param.name));
+            let (mut value, title) = (value_of(&param.name).cloned(), param.label.clone());
             let label = if param.default.is_some() {
                 ui.label(title)
             } else {
@@ -49,11 +49,8 @@ fn widget(ui: &mut Ui, param: &Param, value: &mut ParamValue, label: &Response, 
         ParamValue::Vector(vector) => {
             ui.spacing_mut().item_spacing.x = 3.0;
             for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-                named(
-                    ui.add(drag_value(param, &mut vector[axis])),
-                    &format!("{} {name}", text::title(&param.name)),
-                )
-                .on_hover_text(name);
+                named(ui.add(drag_value(param, &mut vector[axis])), &format!("{} {name}", param.label))
+                    .on_hover_text(name);
             }
             return;
         }

@@ -118,7 +118,20 @@ impl FromLua for Ids {
             Value::Table(list) if list.raw_len() == 0 && !list.is_empty() => {
                 fail("expected a list of ids, but got a table with other keys")
             }
-            Value::Table(list) => list.sequence_values().collect::<mlua::Result<_>>().map(Self),
+            Value::Table(list) => {
+                // Reading plain numbers is several times quicker. Only a bad list is read again.
+                let (mut ids, mut all_whole) = (Vec::with_capacity(list.raw_len()), true);
+                let read = list.for_each_value(|number: f64| {
+                    all_whole &= f64::from(number as u32) == number;
+                    ids.push(Whole(number as u32));
+                    Ok(())
+                });
+                if read.is_ok() && all_whole {
+                    Ok(Self(ids))
+                } else {
+                    list.sequence_values().collect::<mlua::Result<_>>().map(Self)
+                }
+            }
             one => Whole::from_lua(one, lua).map(|id| Self(vec![id])),
         }
     }
@@ -134,8 +147,27 @@ impl Ids {
     }
 }
 
-pub fn numbers<I: Id>(ids: impl IntoIterator<Item = I>) -> Vec<u32> {
-    ids.into_iter().map(Id::number).collect()
+/// Ids on their way to Lua.
+pub struct List(pub Vec<u32>);
+
+impl IntoLua for List {
+    fn into_lua(self, lua: &Lua) -> mlua::Result<Value> {
+        // mlua guards each element against running out of memory, which is ten times slower.
+        // SAFETY: `exec_raw` catches a failed allocation, and leaves room for two values.
+        unsafe {
+            lua.exec_raw((), |state| {
+                mlua::ffi::lua_createtable(state, self.0.len() as _, 0);
+                for (index, &number) in (1..).zip(&self.0) {
+                    mlua::ffi::lua_pushnumber(state, number.into());
+                    mlua::ffi::lua_rawseti(state, -2, index);
+                }
+            })
+        }
+    }
+}
+
+pub fn numbers<I: Id>(ids: impl IntoIterator<Item = I>) -> List {
+    List(ids.into_iter().map(Id::number).collect())
 }
 
 /// A variant of a `named_enum`, by its name.

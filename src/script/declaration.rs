@@ -212,10 +212,13 @@ pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
         ParamKind::Toggle | ParamKind::Text | ParamKind::Zone | ParamKind::Layer | ParamKind::File => &[],
         _ => &["min", "max"],
     };
-    let fields =
-        Fields::new(table, &[&["name", "kind", "doc", "default", "optional", "when"], own].concat())?;
+    let fields = Fields::new(
+        table,
+        &[&["name", "kind", "label", "doc", "default", "optional", "when"], own].concat(),
+    )?;
     let mut param = Param {
         kind,
+        label: fields.get("label")?.unwrap_or_else(|| text::title(&name)),
         doc: fields.get("doc")?.unwrap_or_default(),
         default: fields.get("default")?,
         min: fields.get("min")?,

@@ -46,6 +46,8 @@ pub const RESERVED_NAMES: [&str; 8] =
 pub struct Param {
     pub name: String,
     pub kind: ParamKind,
+    /// For the panel.
+    pub label: String,
     pub doc: String,
     /// `None` makes it optional: the op then gets nil.
     pub default: Option<ParamValue>,

@@ -24,10 +24,15 @@ impl Terrain {
     pub fn check_since(&self, before: &Self) -> Result<(), Refusal> {
         self.check_zones(before)?;
         self.check_layers()?;
-        self.vertices.diff(&before.vertices).try_for_each(|vertex| self.check_vertex(vertex))?;
-        self.edges.diff(&before.edges).try_for_each(|edge| self.check_edge(edge))?;
-        let mut patches = self.patches.diff(&before.patches).chain(self.repainted_since(before));
-        patches.try_for_each(|patch| self.check_patch(patch))?;
+        let edges = || self.edges.diff(&before.edges).try_for_each(|edge| self.check_edge(edge));
+        let the_rest = || {
+            self.vertices.diff(&before.vertices).try_for_each(|vertex| self.check_vertex(vertex))?;
+            let mut patches = self.patches.diff(&before.patches).chain(self.repainted_since(before));
+            patches.try_for_each(|patch| self.check_patch(patch))
+        };
+        let is_large = self.edges.last_id().abs_diff(before.edges.last_id()) > 4096;
+        let (edges, the_rest) = if is_large { rayon::join(edges, the_rest) } else { (edges(), the_rest()) };
+        edges.and(the_rest)?;
         let nothing = Field::default();
         let mut fields = self.fields().zip(before.fields().chain(std::iter::repeat(&nothing)));
         fields.try_for_each(|(ours, theirs)| check_range(ours, theirs))
@@ -99,9 +104,12 @@ impl Terrain {
 
     fn check_edge(&self, id: EdgeId) -> Result<(), Refusal> {
         let Some(edge) = self.edges.get(id) else { return Ok(()) };
-        match (edge.patches().count(), &edge.bind) {
-            (0, _) => refuse!(at id, "{id} belongs to no patch"),
-            (2, Some(_)) => refuse!(at id, "{id} has two patches, so it cannot also be part of a bind"),
+        match (edge.patches, &edge.bind) {
+            ([None, None], _) => refuse!(at id, "{id} belongs to no patch"),
+            (_, None) => Ok(()),
+            ([Some(_), Some(_)], _) => {
+                refuse!(at id, "{id} has two patches, so it cannot also be part of a bind")
+            }
             _ => self.check_bind(id),
         }
     }

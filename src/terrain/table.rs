@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::{Id, MAX_ID, Refusal};
-use crate::column::Column;
+use crate::column::{self, Column};
 use crate::refuse;
 
 /// The most elements of one kind that a terrain can hold at once.
@@ -106,7 +106,7 @@ impl<I: Id, T: Clone + PartialEq> std::ops::Index<I> for Table<I, T> {
 }
 
 impl<I: Id, T: Clone + PartialEq> std::ops::IndexMut<I> for Table<I, T> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, id: I) -> &mut T {
         self.rows.get_mut(id.index()).as_mut().expect("the id is in use")
     }
@@ -158,9 +158,7 @@ impl NumberSet {
 }
 
 fn bits(index: usize, word: u64) -> impl Iterator<Item = u32> {
-    let nonzero = |word: u64| (word != 0).then_some(word);
-    std::iter::successors(nonzero(word), move |&word| nonzero(word & (word - 1)))
-        .map(move |word| index as u32 * 64 + word.trailing_zeros())
+    column::bits(word).map(move |bit| (index * 64 + bit) as u32)
 }
 
 impl FromIterator<u32> for NumberSet {

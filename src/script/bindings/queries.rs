@@ -5,13 +5,13 @@ use mlua::{Lua, Table};
 use super::Methods;
 use crate::bounds::Bounds;
 use crate::script::Vm;
-use crate::script::convert::{Ids, Named, Point, Whole, fail, numbers, record};
+use crate::script::convert::{Ids, List, Named, Point, Whole, fail, numbers, record};
 use crate::surface::Ray;
 use crate::terrain::{EdgeId, Element, Id, Level, Lock, PatchId, Reach, Terrain, VertexId, ZoneId, sorted};
 
 pub(super) fn add(methods: &mut Methods) {
     methods.query("count", |_, terrain, Named(level)| Ok(terrain.count(level)));
-    methods.query("all", |_, terrain, Named(level)| Ok(terrain.numbers(level)));
+    methods.query("all", |_, terrain, Named(level)| Ok(List(terrain.numbers(level))));
     methods.query("contains", |_, terrain, (Named(level), Whole(number))| {
         Ok(terrain.contains(Element { level, number }))
     });
@@ -51,7 +51,7 @@ pub(super) fn add(methods: &mut Methods) {
             let mut index = vm.index.borrow_mut();
             index.update(terrain);
             let vertices = numbers(index.vertices_in(Bounds::around([a.0, b.0])));
-            Ok(terrain.convert(Level::Vertex, &vertices, level, reach.unwrap_or_default().0))
+            Ok(List(terrain.convert(Level::Vertex, &vertices.0, level, reach.unwrap_or_default().0)))
         },
     );
     methods.query("pick", pick);
@@ -105,7 +105,7 @@ fn edge(lua: &Lua, terrain: &Terrain, id: Whole) -> mlua::Result<Table> {
     let id: EdgeId = id.id(terrain)?;
     let edge = &terrain.edges[id];
     record!(lua, {
-        "vertices" = edge.ends().map(Id::number),
+        "vertices" = numbers(edge.ends()),
         "patches" = numbers(sorted(edge.patches())),
         "role" = edge.role().name(),
         "host" = edge.host().map(Id::number),
@@ -119,8 +119,8 @@ fn edge(lua: &Lua, terrain: &Terrain, id: Whole) -> mlua::Result<Table> {
 fn patch(lua: &Lua, terrain: &Terrain, id: Whole) -> mlua::Result<Table> {
     let patch = &terrain.patches[id.id::<PatchId>(terrain)?];
     record!(lua, {
-        "vertices" = patch.vertices().map(Id::number),
-        "edges" = patch.edges().map(Id::number),
+        "vertices" = numbers(patch.vertices()),
+        "edges" = numbers(patch.edges()),
         "zone" = patch.zone().number(),
         "manual" = patch.style.manual,
         "order_s" = patch.style.orders[0],

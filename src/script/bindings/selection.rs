@@ -1,7 +1,7 @@
 //! The selection, and the rest of what a snapshot holds but a file does not.
 
 use super::Methods;
-use crate::script::convert::{Ids, Named, Point, fail};
+use crate::script::convert::{Ids, List, Named, Point, fail};
 use crate::terrain::{Control, Element, Id, Level, Reach, SelectMode};
 
 type AnyReach = Option<Named<Reach>>;
@@ -9,8 +9,10 @@ type AnyReach = Option<Named<Reach>>;
 pub(super) fn add(methods: &mut Methods) {
     methods.query("level", |_, terrain, ()| Ok(terrain.workspace.level.name()));
     methods.query("selected", |_, terrain, (level, reach): (Option<Named<Level>>, AnyReach)| {
-        Ok(terrain
-            .selected_as(level.map_or(terrain.workspace.level, |level| level.0), reach.unwrap_or_default().0))
+        Ok(List(terrain.selected_as(
+            level.map_or(terrain.workspace.level, |level| level.0),
+            reach.unwrap_or_default().0,
+        )))
     });
     methods.edit(
         "select",
@@ -26,7 +28,7 @@ pub(super) fn add(methods: &mut Methods) {
     methods.query(
         "convert",
         |_, terrain, (Named(from), ids, Named(to), reach): (Named<Level>, Ids, Named<Level>, AnyReach)| {
-            Ok(terrain.convert(from, &ids.numbers(terrain, from)?, to, reach.unwrap_or_default().0))
+            Ok(List(terrain.convert(from, &ids.numbers(terrain, from)?, to, reach.unwrap_or_default().0)))
         },
     );
     methods.query("editable", |_, terrain, (Named(level), ids): (Named<Level>, Ids)| {
@@ -34,7 +36,7 @@ pub(super) fn add(methods: &mut Methods) {
         numbers.retain(|&number| {
             terrain.is_editable(Element { level, number }) && !terrain.is_hidden(Element { level, number })
         });
-        Ok(numbers)
+        Ok(List(numbers))
     });
     methods.query("selected_controls", |_, terrain, ()| {
         Ok(terrain.selected_controls().into_iter().map(Control::number).collect::<Vec<_>>())
