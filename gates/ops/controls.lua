@@ -34,7 +34,11 @@ end
 
 return {
   ["corner: the others stay"] = function()
-    gate.near(after_lifting_the_first("corner", { -3, 4, 0 }), { { 4, 0, 3 }, { 0, 2, 0 }, { -6, 0, 0 }, { -3, 4, 0 } }, 1e-12)
+    gate.near(
+      after_lifting_the_first("corner", { -3, 4, 0 }),
+      { { 4, 0, 3 }, { 0, 2, 0 }, { -6, 0, 0 }, { -3, 4, 0 } },
+      1e-12
+    )
   end,
 
   ["coplanar: the others tilt into the new plane"] = function()
@@ -83,7 +87,11 @@ return {
         gate.near(terrain:derivatives(west, 1, u), (terrain:derivatives(west + 1, 0, u)), 1e-5)
       end
       for south = 1, 6 do
-        gate.near(select(2, terrain:derivatives(south, u, 0)), select(2, terrain:derivatives(south + 3, u, 1)), 1e-5)
+        gate.near(
+          select(2, terrain:derivatives(south, u, 0)),
+          select(2, terrain:derivatives(south + 3, u, 1)),
+          1e-5
+        )
       end
     end
   end,
@@ -93,7 +101,10 @@ return {
       local terrain, handles = star("corner", { { 3, 0, 0 }, { 0, 2, 1 }, { -6, 0, 0 }, { 0, -2, 0 } })
       terrain:select_controls(handles[1])
       ops.move(terrain, { delta = { 0, 0, 2 }, lock_handles = locked })
-      gate.near({ terrain:offset(handles[1]), terrain:offset(handles[2]) }, { { 3, 0, 2 }, { 0, 2, locked and 3 or 1 } })
+      gate.near(
+        { terrain:offset(handles[1]), terrain:offset(handles[2]) },
+        { { 3, 0, 2 }, { 0, 2, locked and 3 or 1 } }
+      )
     end
   end,
 
@@ -110,7 +121,11 @@ return {
   ["normalizing makes opposites collinear and shares their lengths"] = function()
     local terrain, handles = star("corner", { { 4, 0, 3 }, { 0, 2, 0 }, { -3, 0, 0 }, { 0, -4, 0 } })
     ops.normalize_tangents(terrain)
-    gate.near(offsets_of(terrain, handles), { { 3.7947, 0, 1.2649 }, { 0, 3, 0 }, { -3.7947, 0, -1.2649 }, { 0, -3, 0 } }, 1e-4)
+    gate.near(
+      offsets_of(terrain, handles),
+      { { 3.7947, 0, 1.2649 }, { 0, 3, 0 }, { -3.7947, 0, -1.2649 }, { 0, -3, 0 } },
+      1e-4
+    )
     gate.equal(terrain:vertex(5).type, "coplanar")
     local once = terrain:snapshot()
     ops.normalize_tangents(terrain)
@@ -118,7 +133,10 @@ return {
     ops.normalize_tangents(terrain, { length = "fixed", size = 1, type = "super" })
     gate.near(terrain:offset(handles[2]), { 0, 1, 0 })
     ops.normalize_tangents(terrain, { length = "chord", type = "keep" })
-    gate.near(terrain:offset(handles[2]):length(), (terrain:vertex(8).position - terrain:vertex(5).position):length() / 3)
+    gate.near(
+      terrain:offset(handles[2]):length(),
+      (terrain:vertex(8).position - terrain:vertex(5).position):length() / 3
+    )
     gate.equal(terrain:vertex(5).type, "super")
   end,
 
@@ -144,14 +162,26 @@ return {
     terrain:select("vertex", 13)
     ops.move(terrain, { delta = { 0, 0, 8 }, radius = 64 })
     local function handle_height(far)
-      return terrain:position(control.handle_at(terrain, terrain:convert("vertex", { 14, far }, "edge")[1], 14)).z
+      return terrain:position(
+        control.handle_at(terrain, terrain:convert("vertex", { 14, far }, "edge")[1], 14)
+      ).z
     end
-    gate.near({ terrain:vertex(14).position.z, handle_height(13), handle_height(15), terrain:vertex(19).position.z }, { 4, 6, 2, 1.6569 }, 1e-4)
+    gate.near(
+      { terrain:vertex(14).position.z, handle_height(13), handle_height(15), terrain:vertex(19).position.z },
+      { 4, 6, 2, 1.6569 },
+      1e-4
+    )
     gate.equal(terrain:vertex(15).position, before:vertex(15).position)
   end,
 
   ["soft weights follow the nearest selected vertex, in every transform"] = function()
-    local cases = { move = { delta = { 1, 2, 3 } }, rotate = { angle = 20, pivot = "world" }, scale = { factors = { 1, 2, 3 }, pivot = "world" }, flatten = { z = 9 }, noise = {} }
+    local cases = {
+      move = { delta = { 1, 2, 3 } },
+      rotate = { angle = 20, pivot = "world" },
+      scale = { factors = { 1, 2, 3 }, pivot = "world" },
+      flatten = { z = 9 },
+      noise = {},
+    }
     for name, params in pairs(cases) do
       local before = gate.sculpted(3)
       local full, soft = before:snapshot(), before:snapshot()
@@ -161,8 +191,15 @@ return {
       ops[name](soft, params)
       for vertex = 1, 16 do
         local start = before:vertex(vertex).position
-        local x = math.min(1, (start - before:vertex(1).position):length() / 70, (start - before:vertex(12).position):length() / 70)
-        gate.near(soft:vertex(vertex).position - start, (full:vertex(vertex).position - start) * (1 - 3 * x ^ 2 + 2 * x ^ 3))
+        local x = math.min(
+          1,
+          (start - before:vertex(1).position):length() / 70,
+          (start - before:vertex(12).position):length() / 70
+        )
+        gate.near(
+          soft:vertex(vertex).position - start,
+          (full:vertex(vertex).position - start) * (1 - 3 * x ^ 2 + 2 * x ^ 3)
+        )
       end
     end
   end,

@@ -44,7 +44,10 @@ return {
       heights[index] = terrain:position(handle.control).z
     end
     table.sort(heights)
-    gate.near({ terrain:vertex(center).position.z, heights, terrain:position(control.interior(1, 3)).z }, { 4, { 2, 2, 6, 6 }, 9 })
+    gate.near(
+      { terrain:vertex(center).position.z, heights, terrain:position(control.interior(1, 3)).z },
+      { 4, { 2, 2, 6, 6 }, 9 }
+    )
     gate.equal(terrain:selected(), { 1, 2, 3, 4 })
     for patch = 1, 4 do
       gate.equal({ terrain:patch(patch).manual, terrain:patch(patch).order_s }, { true, 8 })
@@ -68,7 +71,10 @@ return {
     ops.subdivide(terrain)
     for weight, height in pairs({ [1] = 4, [0.5] = 2, [0] = 0 }) do
       ops.layer_weight(terrain, { weight = weight })
-      gate.near({ terrain:point(1, 1, 1).z, terrain:position(control.interior(1, 3)).z }, { height, 9 * weight })
+      gate.near(
+        { terrain:point(1, 1, 1).z, terrain:position(control.interior(1, 3)).z },
+        { height, 9 * weight }
+      )
     end
   end,
 
@@ -118,7 +124,12 @@ return {
       local terrain = before:snapshot()
       for _ = 1, 200 do
         local patch = math.random(terrain:count("patch"))
-        refusal_of(terrain.split, terrain, math.random() < 0.5 and { s = { patch } } or { t = { patch } }, densify)
+        refusal_of(
+          terrain.split,
+          terrain,
+          math.random() < 0.5 and { s = { patch } } or { t = { patch } },
+          densify
+        )
       end
       terrain:select("patch", 1)
       ops.subdivide(terrain, { densify = true })
@@ -126,7 +137,11 @@ return {
       gate.lies_on(terrain, before)
       for _, patch in ipairs(terrain:all("patch")) do
         local painted = paint.read(terrain, patch)
-        local hit = before:pick(terrain:point(patch, 1.5 / painted.order_s, 0.5 / painted.order_t) + select(2, terrain:point(patch, 0.5, 0.5)) * 1e-3, -select(2, terrain:point(patch, 0.5, 0.5)))
+        local hit = before:pick(
+          terrain:point(patch, 1.5 / painted.order_s, 0.5 / painted.order_t)
+            + select(2, terrain:point(patch, 0.5, 0.5)) * 1e-3,
+          -select(2, terrain:point(patch, 0.5, 0.5))
+        )
         local u, v, source = math.floor(hit.s * 16), math.floor(hit.t * 16), paint.read(before, hit.patch)
         gate.equal({ painted:tile(1, 0, 1) }, { source:tile(u, v, 1) })
         if not densify and (hit.s * 16 % 1 - 0.5) ^ 2 + (hit.t * 16 % 1 - 0.5) ^ 2 < 1e-3 then
@@ -149,7 +164,10 @@ return {
     ops.subdivide(terrain, { densify = true })
     gate.equal({ paint.read(terrain, 3):color(1, 0) }, { 150, 0, 0 })
     gate.equal({ terrain:patch(4).noise_rotation, #terrain:with_attribute("vertex", "wet") }, { 3, 9 })
-    gate.equal({ terrain:edge(terrain:patch(4).edges[2]).no_smooth, terrain:edge(terrain:patch(4).edges[3]).no_smooth }, { true, false })
+    gate.equal(
+      { terrain:edge(terrain:patch(4).edges[2]).no_smooth, terrain:edge(terrain:patch(4).edges[3]).no_smooth },
+      { true, false }
+    )
   end,
 
   ["edges, with and without propagation"] = function()
@@ -176,7 +194,12 @@ return {
     ops.loop_split(terrain, { edge = terrain:patch(1).edges[1] })
     gate.equal(census(terrain), { 19, 27, 1, 0 })
     ops.lock_borders(terrain)
-    gate.refuses("would be halved, but it is locked", ops.loop_split, terrain, { edge = terrain:patch(7).edges[1] })
+    gate.refuses(
+      "would be halved, but it is locked",
+      ops.loop_split,
+      terrain,
+      { edge = terrain:patch(7).edges[1] }
+    )
   end,
 
   ["a loop that crosses itself cuts that patch both ways"] = function()

@@ -52,17 +52,29 @@ return {
   ["a new quad carries the ground on"] = function()
     local terrain = gate.sculpted(1)
     local side, edges = terrain:patch(1).edges[2], terrain:patch(1).edges
-    for index, point in ipairs({ control.vertex(1), control.vertex(2), control.handle(side, 1), control.handle(side, 2) }) do
+    for index, point in ipairs({
+      control.vertex(1),
+      control.vertex(2),
+      control.handle(side, 1),
+      control.handle(side, 2),
+    }) do
       terrain:place(point, { ({ 0, 30, 10, 20 })[index], 0, ({ 0, 6, 3, 5 })[index] })
     end
     terrain:select("edge", edges[3])
     ops.add_quad(terrain)
     local grown, heights = terrain:patch(2), {}
-    for index, point in ipairs({ control.handle(grown.edges[2], 1), control.handle(grown.edges[2], 2), control.vertex(grown.vertices[3]) }) do
+    for index, point in ipairs({
+      control.handle(grown.edges[2], 1),
+      control.handle(grown.edges[2], 2),
+      control.vertex(grown.vertices[3]),
+    }) do
       heights[index] = terrain:position(point).z
     end
     gate.near(heights, { 7, 9, 12 })
-    gate.near(terrain:offset(control.handle(grown.edges[3], 1)), terrain:offset(control.handle_at(terrain, edges[3], 2)))
+    gate.near(
+      terrain:offset(control.handle(grown.edges[3], 1)),
+      terrain:offset(control.handle_at(terrain, edges[3], 2))
+    )
     terrain:select("edge", edges[3])
     gate.refuses("is not open", ops.add_quad, terrain)
   end,
@@ -78,7 +90,10 @@ return {
     ops.add_quad(single)
     for _, patch in ipairs(single:selected()) do
       local along_t = table.find(single:patch(1).edges, single:patch(patch).edges[1]) % 2 == 1
-      gate.equal({ single:patch(patch).order_s, single:patch(patch).order_t }, along_t and { 4, 16 } or { 16, 4 })
+      gate.equal(
+        { single:patch(patch).order_s, single:patch(patch).order_t },
+        along_t and { 4, 16 } or { 16, 4 }
+      )
     end
   end,
 
@@ -111,7 +126,10 @@ return {
   ["a copy keeps its paint and its inner binds, and will not weld back"] = function()
     local terrain = middle_of_nine()
     ops.detach(terrain, { copy = true, to = "zone" })
-    gate.equal({ gate.counts(terrain), terrain:selected(), terrain:zone(2).name }, { { 10, 20, 28 }, { 10 }, "terrain_2" })
+    gate.equal(
+      { gate.counts(terrain), terrain:selected(), terrain:zone(2).name },
+      { { 10, 20, 28 }, { 10 }, "terrain_2" }
+    )
     gate.equal(paint.read(terrain, 10):tile(0, 0, 1), 5 * 256)
     terrain:select_all("vertex")
     gate.refuses("is not open", ops.weld, terrain)
@@ -148,7 +166,12 @@ return {
     ops.lock_borders(terrain)
     gate.refuses("locked", ops.target_weld, terrain, { source = 1, target = 8 })
     local bound = gate.bound(2)
-    gate.refuses("is bound to edge", ops.target_weld, bound, { source = gate.vertex_at(bound, 32, 16), target = 1 })
+    gate.refuses(
+      "is bound to edge",
+      ops.target_weld,
+      bound,
+      { source = gate.vertex_at(bound, 32, 16), target = 1 }
+    )
   end,
 
   ["a bevel tapers the top and its handles"] = function()
@@ -172,7 +195,9 @@ return {
     terrain:select("patch", { 6, 7, 10, 11 })
     ops.bevel(terrain, { height = 5, outline = 3 })
     local old, new = before:patch(6).vertices, terrain:patch(6).vertices
-    local outward = (before:vertex(old[2]).position - before:vertex(old[1]).position):cross(vec3(0, 0, 1)):unit()
+    local outward = (before:vertex(old[2]).position - before:vertex(old[1]).position)
+      :cross(vec3(0, 0, 1))
+      :unit()
     for corner = 1, 2 do
       gate.near((terrain:vertex(new[corner]).position - before:vertex(old[corner]).position):dot(outward), 3)
     end
@@ -194,7 +219,10 @@ return {
     local inward = terrain:offset(control.handle_at(terrain, terrain:patch(1).edges[2], 2))
     ops.bridge(terrain, { shape = "smooth" })
     local length = (terrain:vertex(5).position - terrain:vertex(2).position):length()
-    gate.near(terrain:offset(control.handle_at(terrain, terrain:convert("vertex", { 2, 5 }, "edge")[1], 2)), inward:unit() * (-length / 3))
+    gate.near(
+      terrain:offset(control.handle_at(terrain, terrain:convert("vertex", { 2, 5 }, "edge")[1], 2)),
+      inward:unit() * (-length / 3)
+    )
   end,
 
   ["two loops give an untwisted tube, however they are numbered"] = function()

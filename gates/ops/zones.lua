@@ -15,7 +15,10 @@ return {
     gate.equal(terrain:zone(2), { name = "5_BA", frozen = false, patch_count = 2 })
     terrain:select("patch", 4)
     ops.move_to_zone(terrain, { target = "5_AZ" })
-    gate.equal({ terrain:zone(1).patch_count, gate.counts(terrain), paint.read(terrain, 4):tile(0, 0, 1) }, { 3, { 4, 9, 12 }, 1024, 0 })
+    gate.equal(
+      { terrain:zone(1).patch_count, gate.counts(terrain), paint.read(terrain, 4):tile(0, 0, 1) },
+      { 3, { 4, 9, 12 }, 1024, 0 }
+    )
     gate.lies_on(terrain, gate.sculpted(2))
   end,
 

@@ -124,6 +124,49 @@ fn detaching_to_a_file_deletes_only_once_the_file_is_written() {
 }
 
 #[test]
+fn the_output_never_replaces_a_file_that_an_op_wrote() {
+    let folder = with_grid();
+    folder.fail(
+        "op detach a.drum --select patch:1,2 --to file --path p.drum -o ./p.drum",
+        1,
+        "an op writes that file too",
+    );
+    assert!(!folder.path("p.drum").exists());
+    folder.write(
+        "s.lua",
+        "terrain:select('patch', { 1, 2 }) ops.detach(terrain, { to = 'file', path = 'p.drum' })",
+    );
+    folder.fail("run s.lua a.drum -o p.drum", 1, "an op writes that file too");
+    assert_eq!(folder.open("p.drum").patches.len(), 2);
+}
+
+#[test]
+fn a_zone_is_never_written_in_the_place_of_another_cell() {
+    let folder = with_grid();
+    folder.succeed("op rename_zone a.drum --name 5_AM --in-place");
+    folder.succeed("op move_to_zone a.drum --select patch:3,6,9 --neighbour east --create -o {zone}.zone");
+    let east = folder.read("5_AN.zone");
+    folder.fail(
+        "op move_to_zone 5_AM.zone --select patch:5 --neighbour east --create --in-place -o {zone}.zone",
+        1,
+        "would replace the 5_AN",
+    );
+    assert_eq!(folder.read("5_AN.zone"), east);
+    for output in ["{zone}.zone", "9_AA.zone"] {
+        folder.fail(
+            &format!("op rename_zone 5_AM.zone --name 9_AA -o {output}"),
+            1,
+            "would look for zone 9_AA",
+        );
+    }
+}
+
+#[test]
+fn a_box_needs_both_corners() {
+    with_grid().fail("op move a.drum --select box:64,64,99 --delta 0,0,1", 1, "two corners");
+}
+
+#[test]
 fn the_demo_is_the_same_at_any_thread_count() {
     let folder = Folder::new();
     for threads in [1, 3] {

@@ -10,8 +10,10 @@ transform.pivot_param = param.choice("pivot", {
   choices = { "selection", "world", "zones", "selected_zones", "user" },
   doc = "The point that stays put",
 })
-transform.radius_param =
-  param.length("radius", { label = "Soft radius", min = 0, doc = "Soft selection: ground this near follows, less and less" })
+transform.radius_param = param.length(
+  "radius",
+  { label = "Soft radius", min = 0, doc = "Soft selection: ground this near follows, less and less" }
+)
 transform.lock_handles_param =
   param.toggle("lock_handles", { doc = "At a corner vertex, one handle takes the others along" })
 
@@ -91,7 +93,8 @@ end
 function transform.apply(terrain, p, map)
   local pivot, controls = transform.pivot(terrain, p), terrain:selected_controls()
   if #controls == 0 then
-    return transform.vertices(terrain, pivot, map, p.radius)
+    transform.vertices(terrain, pivot, map, p.radius)
+    return
   end
   handles.move(terrain, controls, function(position)
     return pivot + vec3(map((position - pivot):unpack()))

@@ -34,13 +34,10 @@ return {
   doc = "Puts each vertex's handles in one plane, with opposites in line and lengths that match.",
   levels = { "vertex", "edge", "patch" },
   params = {
-    param.choice(
-      "length",
-      {
-        choices = { "mean", "chord", "fixed" },
-        doc = "Shared with the opposite, a third of the edge, or the size below",
-      }
-    ),
+    param.choice("length", {
+      choices = { "mean", "chord", "fixed" },
+      doc = "Shared with the opposite, a third of the edge, or the size below",
+    }),
     param.length("size", { default = 1, min = 0, when = { length = "fixed" }, doc = "Of every handle" }),
     param.choice(
       "type",

@@ -6,13 +6,10 @@ return {
   doc = "Sets what a vertex's other handles do when one is moved. Nothing moves now.",
   levels = { "vertex" },
   params = {
-    param.choice(
-      "type",
-      {
-        choices = { "corner", "coplanar", "super" },
-        doc = "Independent, in one plane, or also in line with their opposites",
-      }
-    ),
+    param.choice("type", {
+      choices = { "corner", "coplanar", "super" },
+      doc = "Independent, in one plane, or also in line with their opposites",
+    }),
   },
   ---@param terrain Terrain
   ---@param p { type: string }

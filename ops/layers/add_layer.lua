@@ -17,7 +17,8 @@ return {
     while taken["Layer " .. number] do
       number = number + 1
     end
-    terrain:add_layer(p.name or "Layer " .. number)
-    terrain:activate_layer(p.name or "Layer " .. number)
+    local name = p.name or ("Layer " .. number)
+    terrain:add_layer(name)
+    terrain:activate_layer(name)
   end,
 }

@@ -42,39 +42,27 @@ return {
   anchor = transform.center,
   params = {
     param.vector("delta", { doc = "Metres east, north and up" }),
-    param.choice(
-      "snap",
-      {
-        choices = { "off", "delta", "absolute" },
-        doc = "Round the move, or land the last picked vertex on the grid",
-      }
-    ),
-    param.choice(
-      "grid",
-      {
-        choices = { "tiles", "cells" },
-        when = { snap = { "delta", "absolute" } },
-        doc = "2 m, or 160 m in x and y",
-      }
-    ),
-    param.length(
-      "step",
-      {
-        optional = true,
-        min = 0.001,
-        when = { snap = { "delta", "absolute" } },
-        doc = "In place of the grid's own",
-      }
-    ),
-    param.choice(
-      "axes",
-      {
-        choices = { "xyz", "xy" },
-        optional = true,
-        when = { snap = { "delta", "absolute" } },
-        doc = "In place of the grid's own",
-      }
-    ),
+    param.choice("snap", {
+      choices = { "off", "delta", "absolute" },
+      doc = "Round the move, or land the last picked vertex on the grid",
+    }),
+    param.choice("grid", {
+      choices = { "tiles", "cells" },
+      when = { snap = { "delta", "absolute" } },
+      doc = "2 m, or 160 m in x and y",
+    }),
+    param.length("step", {
+      optional = true,
+      min = 0.001,
+      when = { snap = { "delta", "absolute" } },
+      doc = "In place of the grid's own",
+    }),
+    param.choice("axes", {
+      choices = { "xyz", "xy" },
+      optional = true,
+      when = { snap = { "delta", "absolute" } },
+      doc = "In place of the grid's own",
+    }),
     transform.radius_param,
     transform.lock_handles_param,
   },
@@ -83,9 +71,10 @@ return {
   run = function(terrain, p)
     local delta, controls = p.snap == "off" and p.delta or snapped(terrain, p), terrain:selected_controls()
     if #controls > 0 then
-      return handles.move(terrain, controls, function(position)
+      handles.move(terrain, controls, function(position)
         return position + delta
       end, p.lock_handles)
+      return
     end
     terrain:deform(function()
       return delta.x, delta.y, delta.z

@@ -7,14 +7,20 @@ return {
   purpose = "select",
   listed = false,
   params = {
-    param.vector("from"),
-    param.vector("to"),
+    param.vector("from", { optional = true }),
+    param.vector("to", { optional = true }),
     param.choice("level", { choices = selection.LEVELS }),
     selection.mode_param,
   },
   ---@param terrain Terrain
-  ---@param p { from: Vec3, to: Vec3, level: Level, mode: string }
+  ---@param p { from: Vec3?, to: Vec3?, level: Level, mode: string }
   run = function(terrain, p)
-    selection.apply(terrain, p.level, terrain:in_box(p.level, p.from, p.to), p.mode)
+    local inside = p.from and p.to and terrain:in_box(p.level, p.from, p.to)
+    selection.apply(
+      terrain,
+      p.level,
+      inside or refuse("a box needs two corners, of three numbers each"),
+      p.mode
+    )
   end,
 }

@@ -16,7 +16,8 @@ return {
     for _, level in ipairs(selection.LEVELS) do
       for _, attribute in ipairs(terrain:attribute_names(level)) do
         if attribute == selection.PREFIX .. p.name then
-          return selection.apply(terrain, level, terrain:with_attribute(level, attribute), p.mode)
+          selection.apply(terrain, level, terrain:with_attribute(level, attribute), p.mode)
+          return
         end
         known[#known + 1] = attribute:match("^" .. selection.PREFIX .. "(.*)")
       end

@@ -53,13 +53,14 @@ local function choose(terrain, vertex, wanted)
           elseif back ~= forth then
             cause = "is not the middle one of its chain"
           elseif distance < nearest then
-            best, nearest = { edge, fine }, distance
+            best, nearest = { host = edge, fine = fine }, distance
           end
         end
       end
     end
   end
-  return table.unpack(best or refuse(("vertex %d %s"):format(vertex, cause), "vertex", vertex))
+  local found = best or refuse(("vertex %d %s"):format(vertex, cause), "vertex", vertex)
+  return found.host, found.fine
 end
 
 return {

@@ -19,13 +19,13 @@ return {
   run = function(terrain, p)
     local patches, before = selection.needed(terrain, "patch"), terrain:snapshot()
     local split = cuts.make(terrain, { s = patches, t = patches }, p)
-    local asked = split.added > 0 and region.set_of(patches)
-    terrain:select(
-      "patch",
-      not asked and split.children
-        or cuts.children_of(before, split.children, function(parent)
-          return asked[parent]
-        end)
-    )
+    local children = split.children
+    if split.added > 0 then
+      local asked = region.set_of(patches)
+      children = cuts.children_of(before, children, function(parent)
+        return asked[parent]
+      end)
+    end
+    terrain:select("patch", children)
   end,
 }

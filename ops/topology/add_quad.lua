@@ -39,7 +39,7 @@ return {
     local function side_from(edge, vertex)
       local key = control.handle_at(terrain, edge, vertex)
       grown[key] = grown[key] or { reflect(terrain, edge, vertex) }
-      return table.unpack(grown[key])
+      return grown[key][1], grown[key][2]
     end
     for _, edge in ipairs(selection.needed(terrain, "edge")) do
       local side = rims.side(terrain, edge)

@@ -74,13 +74,10 @@ return {
   levels = { "edge" },
   key = "G",
   params = {
-    param.choice(
-      "shape",
-      {
-        choices = { "straight", "smooth" },
-        doc = "Straight rungs, or rungs that carry on the slope of each side",
-      }
-    ),
+    param.choice("shape", {
+      choices = { "straight", "smooth" },
+      doc = "Straight rungs, or rungs that carry on the slope of each side",
+    }),
   },
   ---@param terrain Terrain
   ---@param p { shape: string }

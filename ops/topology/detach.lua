@@ -23,7 +23,8 @@ return {
       local document = new_terrain()
       document:copy_from(terrain, patches)
       write_file(document, p.path ~= "" and p.path or refuse("give the file a path"))
-      return terrain:remove(p.copy and {} or patches)
+      terrain:remove(p.copy and {} or patches)
+      return
     end
     local zone = p.to == "zone"
         and terrain:add_zone(p.name or terrain:zone(terrain:patch(patches[1]).zone).name)

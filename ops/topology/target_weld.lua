@@ -15,8 +15,11 @@ return {
   ---@param p { source: integer?, target: integer? }
   run = function(terrain, p)
     local selected = terrain:selected("vertex")
-    local target = p.target or #selected == 2 and (terrain:last_picked() or selected[2])
-    local source = p.source or #selected == 2 and region.without(selected, { target })[1]
+    local source, target = p.source, p.target
+    if #selected == 2 then
+      target = target or terrain:last_picked() or selected[2]
+      source = source or region.without(selected, { target })[1]
+    end
     if
       not (
         source
@@ -26,8 +29,9 @@ return {
         and terrain:contains("vertex", target)
       )
     then
-      return refuse("drag one vertex onto another, or select two with the target last")
+      refuse("drag one vertex onto another, or select two with the target last")
     end
+    ---@cast target integer
     terrain:merge({ { target, source } }, true)
     terrain:select("vertex", target)
   end,

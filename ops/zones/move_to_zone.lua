@@ -28,23 +28,20 @@ return {
   doc = "Hands the selected patches to another zone. Nothing moves, and seams stay closed.",
   levels = { "patch" },
   params = {
-    param.choice(
-      "neighbour",
-      {
-        choices = {
-          "named",
-          "north",
-          "north_east",
-          "east",
-          "south_east",
-          "south",
-          "south_west",
-          "west",
-          "north_west",
-        },
-        doc = "A zone by name, or the next cell that way",
-      }
-    ),
+    param.choice("neighbour", {
+      choices = {
+        "named",
+        "north",
+        "north_east",
+        "east",
+        "south_east",
+        "south",
+        "south_west",
+        "west",
+        "north_west",
+      },
+      doc = "A zone by name, or the next cell that way",
+    }),
     param.zone("target", { when = { neighbour = "named" } }),
     param.toggle("create", { doc = "Make the zone if the document has none of that name" }),
   },
@@ -59,7 +56,9 @@ return {
     end
     local zone = terrain:zone_named(name)
       or p.create and terrain:add_zone(name)
-      or refuse(("there is no zone named '%s' here: open it too, or create it"):format(name))
+      or refuse(
+        ("there is no zone named '%s' here: open its file too or, if it has none, create it"):format(name)
+      )
     local zones = terrain:convert("patch", patches, "zone", "touching")
     if #zones == 1 and zones[1] == zone then
       refuse(("the selection is in zone '%s' already"):format(name), "patch", patches[1])

@@ -233,7 +233,10 @@ impl Output {
 }
 
 fn write(terrain: &Terrain, path: &Path, options: &ExportOptions) -> Outcome {
-    let report = files::export(terrain, path, options)?;
-    report.notes.iter().chain([&report.summary()]).for_each(message);
+    tell_of(&files::export(terrain, path, options)?);
     Ok(())
+}
+
+fn tell_of(report: &files::Report) {
+    report.notes.iter().chain([&report.summary()]).for_each(message);
 }

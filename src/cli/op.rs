@@ -6,8 +6,9 @@ use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches};
 
 use super::args::{Cli, Globals, Inputs, Output};
 
-use super::{Exit, Outcome, message, open, result, select, usage, write};
+use super::{Exit, Outcome, message, open, result, select, tell_of, usage};
 use crate::document::remarks;
+use crate::files::{self, ExportOptions};
 use crate::script::{FailureKind, OpInfo, Param, ParamKind, ParamValue, Params};
 use crate::terrain::Level;
 
@@ -49,17 +50,22 @@ pub(super) fn run(globals: &Globals, words: Vec<OsString>) -> Outcome {
     select.iter().try_for_each(|typed| select::apply(&host, &mut opened.terrain, typed))?;
     let path = output.path(&opened)?;
     let outcome = host.run_op(&op.name, &opened.terrain, &params).map_err(|failure| match failure.kind {
-        FailureKind::Refused if inputs.files.is_empty() => {
-            Exit::Failed(format!("{}: {failure}; no input file was given", op.name))
+        FailureKind::Refused => {
+            let hint = if inputs.files.is_empty() { "; no input file was given" } else { "" };
+            Exit::Failed(format!("{}: {}{hint}", op.name, failure.as_refusal_of(&op)))
         }
-        FailureKind::Refused => Exit::Failed(format!("{}: {failure}", op.name)),
         _ => failure.into(),
     })?;
-    outcome.write_files()?;
+    let options = ExportOptions { written_by_ops: outcome.write_files()?, ..output.options(&opened) };
+    let report =
+        path.map(|path| files::export(&outcome.terrain, path, &options)).transpose().inspect_err(|_| {
+            // The op's files are new, and would stand in the way of a second try.
+            options.written_by_ops.iter().for_each(|file| drop(std::fs::remove_file(file)))
+        })?;
     remarks(&op, &outcome).iter().for_each(message);
-    match path {
-        Some(path) => write(&outcome.terrain, path, &output.options(&opened))?,
-        None if outcome.changed => message("Nothing was written: give -o OUT to keep the result."),
+    match report {
+        Some(report) => tell_of(&report),
+        None if outcome.changed => message("The edited terrain was not written: give -o OUT to keep it."),
         None => {}
     }
     Ok(())

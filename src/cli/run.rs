@@ -17,8 +17,8 @@ pub(super) fn run(globals: &Globals, run: &Run) -> Outcome {
 fn once(host: &Host, run: &Run) -> Outcome {
     let mut opened = open(&run.inputs)?;
     opened.terrain.select_all(Level::Patch);
-    let (path, options) = (run.output.path(&opened)?, run.output.options(&opened));
-    host.set_export_options(options.clone());
+    let path = run.output.path(&opened)?;
+    host.set_export_options(run.output.options(&opened));
     host.listen(|event| match event {
         Event::Note(note) => message(note),
         Event::Called(call) => {
@@ -26,7 +26,7 @@ fn once(host: &Host, run: &Run) -> Outcome {
         }
     });
     let terrain = host.run_script(&run.script, &opened.terrain, &run.args)?;
-    path.map_or(Ok(()), |path| write(&terrain, path, &options))
+    path.map_or(Ok(()), |path| write(&terrain, path, &host.export_options()))
 }
 
 /// Each run gets a new host, so that it gives what a plain run of the files would.

@@ -96,6 +96,7 @@ pub struct View {
     pub redo: Option<String>,
     /// The op that a change of params would redo.
     pub adjustable: Option<String>,
+    pub last_op_failed: bool,
     /// Of the tool that is held.
     pub guide: Arc<Guide>,
     /// Why that tool would refuse what is under the pointer.

@@ -35,6 +35,8 @@ struct Last {
     is_step: bool,
     /// The user has selected something else since, so they are preparing the next op.
     reselected: bool,
+    /// No run of it has given a result yet.
+    failed: bool,
 }
 
 #[derive(Default)]
@@ -75,7 +77,7 @@ impl Document {
     /// A failure changes nothing, but the op still counts as the last one: mending its file or its
     /// params runs it again.
     pub fn run(&mut self, host: &Host, name: &str, params: &Params) -> Result<Outcome, Failure> {
-        self.run_with(host, name, params, Outcome::write_files)
+        self.run_with(host, name, params, |outcome| outcome.write_files().map(drop))
     }
 
     /// `write_files` is given an outcome that has files to write, before it takes effect.
@@ -92,7 +94,7 @@ impl Document {
             before: self.terrain.clone(),
             used: BTreeSet::new(),
         };
-        self.last = Some(Last { run, is_step: false, reselected: false });
+        self.last = Some(Last { run, is_step: false, reselected: false, failed: true });
         let result = self.run_last(host, None, write_files).expect("there is a last op now");
         self.last.take_if(|_| result.as_ref().is_ok_and(|outcome| !outcome.writes.is_empty()));
         result
@@ -112,7 +114,7 @@ impl Document {
         params: Option<&Params>,
         write_files: fn(&Outcome) -> Result<(), Failure>,
     ) -> Option<Result<Outcome, Failure>> {
-        let Last { run, is_step, reselected } = self.last.as_mut()?;
+        let Last { run, is_step, reselected, failed } = self.last.as_mut()?;
         if let Ok(op) = host.op(&run.op.name)
             && op != run.op
         {
@@ -126,6 +128,7 @@ impl Document {
         });
         run.used.extend(host.used_files());
         if let Ok(outcome) = &result {
+            *failed = false;
             if std::mem::replace(is_step, outcome.changed) {
                 self.history.pop();
             }
@@ -142,6 +145,10 @@ impl Document {
 
     pub fn last_run(&self) -> Option<&Run> {
         self.last.as_ref().map(|last| &last.run)
+    }
+
+    pub fn last_op_failed(&self) -> bool {
+        self.last.as_ref().is_some_and(|last| last.failed)
     }
 
     /// The last op, while changing its params should redo it.
@@ -177,7 +184,8 @@ impl Document {
         go_to(&mut self.terrain, &run.before, &step.after);
         // Running it again would throw away the steps that are still undone.
         let is_newest = self.history.next_redo().is_none();
-        self.last = is_newest.then(|| Last { run: run.clone(), is_step: true, reselected: false });
+        self.last =
+            is_newest.then(|| Last { run: run.clone(), is_step: true, reselected: false, failed: false });
         Some(run.op)
     }
 

@@ -139,11 +139,9 @@ impl Session {
 
     fn complain(&mut self, op: &str, failure: &Failure) {
         match (failure.kind, self.host.op(op)) {
-            // An artist has no use for the line at which an op refused.
-            (FailureKind::Refused, Ok(op)) if op.file.starts_with(sources::built_in("ops")) => {
-                self.say(Tone::Warning, format!("{}: {}", op.label, failure.message))
+            (FailureKind::Refused, Ok(op)) => {
+                self.say(Tone::Warning, format!("{}: {}", op.label, failure.as_refusal_of(&op)))
             }
-            (FailureKind::Refused, Ok(op)) => self.say(Tone::Warning, format!("{}: {failure}", op.label)),
             _ => self.say(Tone::Error, failure.detailed()),
         }
         self.view.message.element = failure.element;
@@ -165,7 +163,13 @@ impl Session {
             Command::Open { inputs, context } => self.open(&inputs, &context),
             Command::Preview(Some(tool)) => self.preview(tool),
             Command::Preview(None) => self.say(Tone::Plain, "Cancelled.".to_owned()),
-            Command::Hold(tool) => self.held = tool,
+            Command::Hold(tool) => {
+                // Red under a new tool would read as that tool's objection.
+                if tool.as_ref().map(|tool| &tool.op) != self.held.as_ref().map(|held| &held.op) {
+                    self.view.message.element = None;
+                }
+                self.held = tool;
+            }
             Command::SelectControls { controls, mode } => {
                 self.document.change_workspace(|terrain| terrain.select_controls(controls, mode))
             }
@@ -309,6 +313,7 @@ impl Session {
             unsaved: document.has_unsaved_changes(),
             undo: document.next_undo().map(|op| op.label.clone()),
             redo: document.next_redo().map(|op| op.label.clone()),
+            last_op_failed: document.last_op_failed(),
             adjustable: document.adjustable().map(|run| run.op.name.clone()),
             ..self.view.clone()
         });

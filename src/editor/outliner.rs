@@ -32,9 +32,8 @@ impl Outliner {
         {
             commands.push(tool("lock_borders", [("locked", Toggle(locked))]).into());
         }
-        if workspace.level == Level::Vertex {
-            self.filters(ui, filters);
-        }
+        // Always there, so that the rows below stay put when the level changes.
+        ui.add_enabled_ui(workspace.level == Level::Vertex, |ui| self.filters(ui, filters));
         if !workspace.hidden().is_empty()
             && ui
                 .button(format!("Unhide {}", crate::text::count(workspace.hidden().len(), "patch")))

@@ -13,7 +13,10 @@ pub fn line(ui: &mut Ui, view: &View, job: Option<Progress>) -> bool {
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let level = view.terrain.workspace.level;
-            let selected = text::count(view.terrain.workspace.selected(level).len(), level.name());
+            let selected = match view.terrain.selected_controls().len() {
+                0 => text::count(view.terrain.workspace.selected(level).len(), level.name()),
+                controls => text::count(controls, "control"),
+            };
             ui.label(RichText::new(format!("{selected} selected")).color(theme::FAINT));
             ui.separator();
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| match job {

@@ -28,6 +28,7 @@ pub fn apply(context: &Context) {
     context.style_mut_of(Theme::Dark, |style| {
         style.spacing.item_spacing = Vec2::new(6.0, 5.0);
         style.spacing.button_padding = Vec2::new(8.0, 3.0);
+        style.spacing.scroll = egui::style::ScrollStyle::solid();
         style.interaction.selectable_labels = false;
         style.text_styles.entry(TextStyle::Small).and_modify(|font| font.size = 11.0);
         style.text_styles.entry(TextStyle::Heading).and_modify(|font| font.size = 16.0);

@@ -157,7 +157,8 @@ impl Tools {
         let mut changed =
             ui.push_id(&op.name, |ui| params::show(ui, &shown, &mut values, &view.terrain)).inner;
         ui.add_space(4.0);
-        let is_live = view.adjustable.as_ref() == Some(&op.name);
+        let is_adjustable = !shown.is_empty() && view.adjustable.as_ref() == Some(&op.name);
+        let is_live = is_adjustable && !view.last_op_failed;
         let mut applied = false;
         ui.horizontal(|ui| {
             let apply = Button::new(
@@ -165,7 +166,7 @@ impl Tools {
             )
             .fill(theme::ACCENT);
             applied = ui.add(apply).on_hover_text("Enter").clicked();
-            if ui.add_enabled(!values.is_empty(), Button::new("Defaults")).clicked() {
+            if !shown.is_empty() && ui.add_enabled(!values.is_empty(), Button::new("Defaults")).clicked() {
                 values.retain(|name, _| pointed_params(op).contains(name));
                 changed = true;
             }
@@ -173,6 +174,7 @@ impl Tools {
         let hint = match op.gizmo.as_ref().map(|gizmo| gizmo.kind) {
             Some(GizmoKind::Edge | GizmoKind::Link) => "Escape puts the tool down.",
             _ if is_live => "Changing a value redoes the result.",
+            _ if is_adjustable => "Not applied. Changing a value tries again.",
             Some(_) => "Drag the gizmo, or type values and press Enter.",
             None => "Enter applies it to the selection.",
         };

@@ -1,6 +1,6 @@
 //! Writes a terrain in the format that a path names, and says what that format leaves out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::store::store;
@@ -19,13 +19,19 @@ const COARSE_STEP: f32 = 0.01;
 pub struct ExportOptions {
     /// For formats that hold triangles.
     pub refinement: Refinement,
-    /// Files that must not be replaced.
+    /// Inputs, which must not be replaced.
     pub protected: Vec<PathBuf>,
+    /// Nor may these, which can hold the only copy of what an op took out of the terrain.
+    pub written_by_ops: Vec<PathBuf>,
 }
 
 impl Default for ExportOptions {
     fn default() -> Self {
-        Self { refinement: Refinement::Tolerance(Refinement::DEFAULT_TOLERANCE), protected: Vec::new() }
+        Self {
+            refinement: Refinement::Tolerance(Refinement::DEFAULT_TOLERANCE),
+            protected: Vec::new(),
+            written_by_ops: Vec::new(),
+        }
     }
 }
 
@@ -57,12 +63,16 @@ pub fn export(terrain: &Terrain, path: &Path, options: &ExportOptions) -> Result
     let fail = |error: FormatError| FileError::new(path, error);
     let mut job = Job { terrain, path, notes: Vec::new() };
     let paths = targets(terrain, path)?;
-    let protected: Vec<PathBuf> =
-        options.protected.iter().filter_map(|file| file.canonicalize().ok()).collect();
-    if let Some(input) =
-        paths.iter().find(|path| path.canonicalize().is_ok_and(|path| protected.contains(&path)))
-    {
-        return Err(FileError::new(input, "it is one of the inputs; pass --in-place to replace it"));
+    for (kept, cause) in [
+        (&options.protected, "it is one of the inputs; pass --in-place to replace it"),
+        (&options.written_by_ops, "an op writes that file too; give one of them another name"),
+    ] {
+        let kept: BTreeSet<PathBuf> = kept.iter().filter_map(|file| file.canonicalize().ok()).collect();
+        if let Some(file) =
+            paths.iter().find(|path| path.canonicalize().is_ok_and(|path| kept.contains(&path)))
+        {
+            return Err(FileError::new(file, cause));
+        }
     }
     let contents = job.contents(format, options.refinement).map_err(fail)?;
     let files: Vec<(PathBuf, Vec<u8>)> = paths.into_iter().zip(contents).collect();

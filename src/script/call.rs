@@ -29,18 +29,16 @@ pub struct Outcome {
 
 impl Outcome {
     /// Must succeed before the terrain is taken over: the op may have deleted what the files hold.
-    pub fn write_files(&self) -> Result<(), Failure> {
-        let write = |(path, terrain): &(PathBuf, Terrain)| match files::targets(terrain, path)?
-            .into_iter()
-            .find(|file| file.exists())
-        {
-            Some(file) => Err(FileError::new(&file, "it exists already, and an op never replaces a file")),
-            None => files::export(terrain, path, &Default::default()).map(drop),
+    /// Returns the files, all of which are new.
+    pub fn write_files(&self) -> Result<Vec<PathBuf>, Failure> {
+        let write = |(path, terrain): &(PathBuf, Terrain)| {
+            if let Some(file) = files::targets(terrain, path)?.iter().find(|file| file.exists()) {
+                return Err(FileError::new(file, "it exists already, and an op never replaces a file"));
+            }
+            Ok(files::export(terrain, path, &Default::default())?.files)
         };
-        self.writes
-            .iter()
-            .try_for_each(write)
-            .map_err(|error| Failure::new(FailureKind::Refused, error.to_string()))
+        let written: Result<Vec<_>, FileError> = self.writes.iter().map(write).collect();
+        Ok(written.map_err(|error| Failure::new(FailureKind::Refused, error.to_string()))?.concat())
     }
 }
 
@@ -88,8 +86,12 @@ impl Vm {
             Err(failure) => (Err(failure.clone()), Err(failure)),
         };
         let call = OpCall { op: op.info, params, before, result };
-        let values =
-            values.and_then(|values| call.result.iter().try_for_each(Outcome::write_files).map(|()| values));
+        let values = values.and_then(|values| {
+            if let Ok(outcome) = &call.result {
+                self.export.borrow_mut().written_by_ops.extend(outcome.write_files()?);
+            }
+            Ok(values)
+        });
         if values.is_err() {
             *ground.borrow_mut::<Ground>()? = Ground::new(call.before.clone());
         }

@@ -146,6 +146,12 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
     let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let levels: Vec<Named<Level>> = fields.get("levels")?.unwrap_or_default();
     let gizmo = fields.get::<Table>("gizmo")?.map(|table| read_gizmo(&table, &params)).transpose()?;
+    let anchor: Option<Function> = fields.get("anchor")?;
+    if anchor.is_none()
+        && gizmo.as_ref().is_some_and(|gizmo| !matches!(gizmo.kind, GizmoKind::Edge | GizmoKind::Link))
+    {
+        return fail("this gizmo needs a place to stand: add anchor = require(\"drumlin.transform\").center");
+    }
     let info = OpInfo {
         gizmo,
         key: fields.get("key")?,
@@ -161,7 +167,7 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
         purpose: fields.get::<Named<Purpose>>("purpose")?.unwrap_or_default().0,
         opens_seams: fields.toggle("opens_seams")?.unwrap_or_default(),
     };
-    Ok(Some(Op { info: Arc::new(info), run, anchor: fields.get("anchor")?, overlay: fields.get("overlay")? }))
+    Ok(Some(Op { info: Arc::new(info), run, anchor, overlay: fields.get("overlay")? }))
 }
 
 fn read_gizmo(table: &Table, declared: &[Param]) -> mlua::Result<Gizmo> {

@@ -126,6 +126,11 @@ impl Failure {
         self
     }
 
+    /// Only the author of an op has a use for the line at which it refused.
+    pub fn as_refusal_of(&self, op: &super::OpInfo) -> String {
+        if op.file.starts_with(sources::built_in("ops")) { self.message.clone() } else { self.to_string() }
+    }
+
     /// With the calls that led to it, if it is an error.
     pub fn detailed(&self) -> String {
         let callers = self

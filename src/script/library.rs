@@ -61,13 +61,13 @@ impl Vm {
                 let _ = self.load(lua, file);
             }
         }
-        let replaced = self.register_ops(&op_files);
+        let rebound = self.register_ops(&op_files);
         let is_sound =
             |file: &PathBuf| self.library.borrow().units.get(file).is_some_and(|unit| unit.problem.is_none());
         let mut reloaded =
             self.with_dependents(changed.iter().filter(|&file| is_sound(file)).cloned().collect());
         reloaded.retain(is_sound);
-        reloaded.extend(replaced);
+        reloaded.extend(rebound);
         Refreshed { anything: !changed.is_empty(), reloaded }
     }
 

@@ -212,6 +212,11 @@ impl Host {
         self.vm.export.replace(options);
     }
 
+    /// Those that were set, with the files that ops have written since.
+    pub fn export_options(&self) -> ExportOptions {
+        self.vm.export.borrow().clone()
+    }
+
     /// `terrain` must be valid.
     pub fn run_op(&self, name: &str, terrain: &Terrain, params: &Params) -> Result<Outcome, Failure> {
         self.job(|| {

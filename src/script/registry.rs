@@ -16,7 +16,8 @@ pub(super) struct Registry {
 }
 
 impl Vm {
-    /// Returns the files that a name stood for before, and no longer does.
+    /// Returns the files that a name has stopped standing for, in favour of another, and those of
+    /// new names. A file saved after `folders` was listed loads a refresh before it gets its name.
     pub(super) fn register_ops(&self, folders: &[(&PathBuf, Vec<PathBuf>)]) -> Vec<PathBuf> {
         let (library, mut registry) = (self.library.borrow(), Registry::default());
         for (folder, files) in folders {
@@ -51,11 +52,11 @@ impl Vm {
         }
         let old = self.registry.replace(registry);
         let new = self.registry.borrow();
-        let moved = old
-            .ops
-            .into_iter()
-            .filter(|(name, op)| new.ops.get(name).is_some_and(|now| now.info.file != op.info.file));
-        moved.map(|(_, op)| op.info.file.clone()).collect()
+        let rebound = new.ops.iter().filter_map(|(name, now)| match old.ops.get(name) {
+            Some(before) => (before.info.file != now.info.file).then_some(before),
+            None => Some(now),
+        });
+        rebound.map(|op| op.info.file.clone()).collect()
     }
 
     /// Only the editor goes on with an earlier version: a command that did would write a result

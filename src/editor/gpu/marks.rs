@@ -8,7 +8,8 @@ use crate::tess::Chunk;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mark {
-    FrozenGround,
+    /// Frozen or hidden.
+    DimmedGround,
     SelectedGround,
     /// Only for a chunk with hidden patches. Others share one pattern.
     Cage,
@@ -31,8 +32,8 @@ pub fn marks(terrain: &Terrain, chunk: &Chunk) -> (Vec<u32>, [Range<usize>; MARK
         |wanted: Level, number: u32| level == wanted && terrain.workspace.selected(level).contains(number);
     let is_hidden = |patch: &crate::terrain::PatchId| terrain.workspace.hidden().contains(patch.number());
     let has_own_cage = chunk.patches.iter().any(is_hidden);
-    for (slot, &id) in chunk.patches.iter().enumerate().filter(|(_, patch)| !is_hidden(patch)) {
-        if has_own_cage {
+    for (slot, &id) in chunk.patches.iter().enumerate() {
+        if has_own_cage && !is_hidden(&id) {
             lists[Mark::Cage as usize].extend((0..4).flat_map(|side| grid.side_lines(slot, side)).flatten());
         }
         let patch = &terrain.patches[id];
@@ -40,8 +41,8 @@ pub fn marks(terrain: &Terrain, chunk: &Chunk) -> (Vec<u32>, [Range<usize>; MARK
             is_selected(Level::Patch, Id::number(other))
                 || is_selected(Level::Zone, terrain.patches[other].zone().number())
         };
-        if terrain.patch_lock(id).is_some() {
-            lists[Mark::FrozenGround as usize].extend(grid.triangles(slot).flatten());
+        if is_hidden(&id) || terrain.patch_lock(id).is_some() {
+            lists[Mark::DimmedGround as usize].extend(grid.triangles(slot).flatten());
             continue;
         }
         if is_chosen(id) {

@@ -55,7 +55,7 @@ enum Stroke {
 /// In the order of drawing.
 fn mark_styles() -> [(Mark, Stroke, Color32); MARK_COUNT] {
     [
-        (Mark::FrozenGround, Stroke::Fill, theme::SKY.gamma_multiply(0.6)),
+        (Mark::DimmedGround, Stroke::Fill, theme::SKY.gamma_multiply(0.6)),
         (Mark::SelectedGround, Stroke::Fill, theme::ACCENT.gamma_multiply(0.22)),
         (Mark::Cage, Stroke::Line, Color32::BLACK.gamma_multiply(0.17)),
         (Mark::ZoneBorder, Stroke::Line, Color32::from_rgb(225, 240, 255).gamma_multiply(0.55)),
@@ -230,7 +230,7 @@ impl Scene {
         for (mark, stroke, color) in mark_styles() {
             let is_selection = matches!(
                 mark,
-                Mark::FrozenGround | Mark::SelectedGround | Mark::SelectedEdge | Mark::SelectedVertex
+                Mark::DimmedGround | Mark::SelectedGround | Mark::SelectedEdge | Mark::SelectedVertex
             );
             painter.begin(stroke);
             for (chunk, uploaded, vertices, clarity) in

@@ -1,6 +1,6 @@
 //! Parts a world into zone files. What was not edited is written as it came.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec3, I64Vec3};
 use rayon::prelude::*;
@@ -34,18 +34,7 @@ pub struct Exported {
 pub fn export(terrain: &Terrain, file_name: Option<&str>) -> Result<Vec<Exported>, FormatError> {
     let all: Vec<ZoneId> = terrain.zones.ids().collect();
     let world = World::new(terrain, &all, file_name.and_then(cell_id))?;
-    for (_, zone) in
-        terrain.zones.iter().filter(|(_, zone)| !zone.frozen && Some(zone.name.as_str()) != file_name)
-    {
-        let own = zone.source.as_ref().map(|source| source.file_id).filter(|&id| id != 0);
-        if let Some((own, named)) = own.zip(file_name.and_then(cell_id)).filter(|(own, named)| own != named) {
-            refuse!(
-                "this is zone {}, and the game would look for zone {} under that name",
-                cell_name(own),
-                cell_name(named)
-            );
-        }
-    }
+    check_places(terrain, &world, file_name)?;
     let written = all.into_par_iter().filter(|&zone| !terrain.zones[zone].frozen);
     let plans: Vec<Plan> = written.map(|zone| Plan::new(terrain, &world, zone)).collect::<Result<_, _>>()?;
     let nothing_edited = plans.iter().all(|plan| plan.unedited);
@@ -60,6 +49,32 @@ pub fn export(terrain: &Terrain, file_name: Option<&str>) -> Result<Vec<Exported
         source => plan.rebuild(terrain, &world, source.as_deref()),
     };
     plans.into_par_iter().map(write).collect()
+}
+
+/// No file may be written where another cell's belongs.
+fn check_places(terrain: &Terrain, world: &World, file_name: Option<&str>) -> Result<(), FormatError> {
+    let sources = world.zones.values().filter_map(|numbered| numbered.source.as_ref());
+    let linked: BTreeSet<u16> =
+        sources.flat_map(|(_, links)| links.border_vertices.iter().map(|border| border.zone)).collect();
+    for (zone, row) in terrain.zones.iter().filter(|(_, row)| !row.frozen) {
+        let id = world.zones[&zone].id;
+        let named = cell_id(file_name.unwrap_or(&row.name)).unwrap_or(id);
+        if id != 0 && row.source.is_some() && named != id {
+            refuse!(
+                "this is zone {}, and the game would look for zone {} under that name",
+                cell_name(id),
+                cell_name(named)
+            );
+        }
+        if id != 0 && row.source.is_none() && linked.contains(&id) {
+            refuse!(
+                "zone '{}' was made here, and would replace the {} that its neighbours' files link to: open that zone with them instead",
+                row.name,
+                cell_name(id)
+            );
+        }
+    }
+    Ok(())
 }
 
 fn check_ids(terrain: &Terrain, world: &World) -> Result<(), FormatError> {
