@@ -1,8 +1,21 @@
 local control = require("drumlin.control")
 local gate = require("drumlin.gate")
+local soft = require("drumlin.soft")
 local vec3 = require("drumlin.vec3")
 
 return {
+  ["the overlay marks each vertex in reach by its weight"] = function()
+    local terrain = gate.sculpted(4)
+    terrain:select("vertex", 13)
+    local lines, middle = soft.overlay(terrain, { radius = 60 }), terrain:vertex(13).position
+    gate.near(#lines, 9 * 4)
+    for _, line in ipairs(lines) do
+      local x = (terrain:point(line.patch, line.from[1], line.from[2]) - middle):length() / 60
+      local arm = math.abs(line.to[1] - line.from[1]) + math.abs(line.to[2] - line.from[2])
+      gate.near(arm, 0.4 * (1 - 3 * x ^ 2 + 2 * x ^ 3))
+    end
+  end,
+
   ["a vertex of four selected patches moves once, and everything rides along"] = function()
     local terrain = gate.sculpted(2)
     local before = terrain:snapshot()

@@ -1,6 +1,8 @@
 --- The methods of a terrain that are written in Lua. They hide the buffers in which controls cross
 --- to the host and back.
 
+local falloff = require("drumlin.soft").falloff
+
 ---@class Terrain
 local Terrain = {}
 
@@ -61,20 +63,6 @@ function Terrain:displace(move)
   self:write_delta(controls, points)
 end
 
---- The soft weight of a vertex, from 1 at the selection to 0 at the radius, and its gradient.
----@param measures buffer from `Terrain:near`
----@param at integer
----@param radius number
----@return number weight, number x, number y, number z
-local function falloff(measures, at, radius)
-  local t = readf64(measures, at) / radius
-  local slope = 6 * t * (t - 1) / radius
-  return 1 - t * t * (3 - 2 * t),
-    slope * readf64(measures, at + 8),
-    slope * readf64(measures, at + 16),
-    slope * readf64(measures, at + 24)
-end
-
 --- Takes a handle's offset or an interior's twist, and returns how much it changes.
 ---@alias Bend fun(x: number, y: number, z: number): number, number, number
 
@@ -106,7 +94,7 @@ function Terrain:deform(move, radius)
         while near[cursor] ~= control / 8 do
           cursor = cursor + 1
         end
-        weight, gx, gy, gz = falloff(measures, (cursor - 1) * 32, radius)
+        weight, gx, gy, gz = falloff(measures, cursor, radius)
       end
     else
       -- Handles tilt along the falloff, or each vertex would stand on a terrace of its own.

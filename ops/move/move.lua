@@ -2,6 +2,7 @@ local control = require("drumlin.control")
 local handles = require("drumlin.handles")
 local param = require("drumlin.param")
 local selection = require("drumlin.selection")
+local soft = require("drumlin.soft")
 local transform = require("drumlin.transform")
 local vec3 = require("drumlin.vec3")
 
@@ -40,6 +41,7 @@ return {
   key = "W",
   gizmo = { kind = "move", params = { "delta" } },
   anchor = transform.center,
+  overlay = soft.overlay,
   params = {
     param.vector("delta", { doc = "Metres east, north and up" }),
     param.choice("snap", {

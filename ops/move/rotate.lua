@@ -1,9 +1,11 @@
 local param = require("drumlin.param")
+local soft = require("drumlin.soft")
 local transform = require("drumlin.transform")
 
 return {
   label = "Rotate",
   doc = "Turns the selection about an axis. Handles turn too, so the ground tilts.",
+  overlay = soft.overlay,
   params = {
     param.angle("angle", { doc = "Anticlockwise, seen from the tip of the axis" }),
     param.vector("axis", { default = "z", doc = "A direction, or x, y or z" }),

@@ -1,9 +1,11 @@
 local param = require("drumlin.param")
+local soft = require("drumlin.soft")
 local transform = require("drumlin.transform")
 
 return {
   label = "Scale",
   doc = "Stretches the selection along the world's axes.",
+  overlay = soft.overlay,
   params = {
     param.vector("factors", { default = { 1, 1, 1 }, min = 0.01, doc = "Along x, y and z" }),
     transform.pivot_param,

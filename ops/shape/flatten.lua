@@ -1,11 +1,13 @@
 local param = require("drumlin.param")
 local plane = require("drumlin.plane")
+local soft = require("drumlin.soft")
 local transform = require("drumlin.transform")
 local vec3 = require("drumlin.vec3")
 
 return {
   label = "Flatten",
   doc = "Presses the selection onto a level height, or onto the plane that fits it best.",
+  overlay = soft.overlay,
   params = {
     param.choice("mode", { choices = { "height", "plane" }, doc = "Level, or the best-fitting plane" }),
     param.length(

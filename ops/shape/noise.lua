@@ -1,4 +1,5 @@
 local param = require("drumlin.param")
+local soft = require("drumlin.soft")
 local transform = require("drumlin.transform")
 
 ---@class NoiseParams
@@ -43,6 +44,7 @@ end
 return {
   label = "Noise",
   doc = "Roughens the selection with smooth, seeded noise. Handles follow its slope, so no crease appears.",
+  overlay = soft.overlay,
   params = {
     param.length("amplitude", { default = 2, doc = "The furthest that a vertex moves" }),
     param.length("scale", { default = 128, min = 0.001, doc = "Size of the largest bumps" }),

@@ -101,6 +101,10 @@ impl Pointer {
         self.under.take_if(|_| part.is_some());
         self.paint(frame, gizmo, part, at);
         self.carry_on(frame, at);
+        frame.tools.dragged = match &self.drag {
+            Some(Drag::Gizmo { shown: Some(tool), .. }) => Some(tool.params.clone()),
+            _ => None,
+        };
     }
 
     fn carry_on(&mut self, frame: &mut Frame, at: Option<Pos2>) {

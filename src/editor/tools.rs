@@ -16,6 +16,8 @@ pub struct Tools {
     chosen: Option<String>,
     /// By name, so that they outlive a reload, and a file that is gone for a moment.
     values: HashMap<String, Params>,
+    /// Shown in place of `values` during a drag, which may yet be cancelled.
+    pub dragged: Option<Params>,
 }
 
 impl Tools {
@@ -151,7 +153,7 @@ impl Tools {
         ui.label(RichText::new(&op.label).heading().color(Color32::WHITE));
         ui.label(RichText::new(&op.doc).color(theme::FAINT));
         ui.add_space(4.0);
-        let mut values = self.values_for(op);
+        let mut values = self.dragged.clone().unwrap_or_else(|| self.values_for(op));
         let shown: Vec<_> =
             op.params.iter().filter(|param| !pointed_params(op).contains(&param.name)).cloned().collect();
         let mut changed =

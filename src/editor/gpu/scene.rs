@@ -61,7 +61,7 @@ fn mark_styles() -> [(Mark, Stroke, Color32); MARK_COUNT] {
         (Mark::ZoneBorder, Stroke::Line, Color32::from_rgb(225, 240, 255).gamma_multiply(0.55)),
         (Mark::OpenEdge, Stroke::Line, Color32::from_rgb(90, 220, 235)),
         (Mark::SelectedEdge, Stroke::BoldLine, theme::ACCENT),
-        (Mark::FreeVertex, Stroke::Dot(5.0), Color32::from_rgb(18, 22, 30)),
+        (Mark::FreeVertex, Stroke::Dot(4.0), Color32::from_rgb(18, 22, 30)),
         (Mark::FixedVertex, Stroke::Dot(4.0), Color32::from_rgb(150, 175, 215)),
         (Mark::SelectedVertex, Stroke::Dot(7.0), theme::ACCENT),
     ]
@@ -244,6 +244,7 @@ impl Scene {
                 let (indices, color) = match mark {
                     Mark::Cage if clarity < 0.05 => continue,
                     Mark::FreeVertex | Mark::FixedVertex if clarity < 0.4 => continue,
+                    Mark::FreeVertex | Mark::FixedVertex => (own, color.gamma_multiply(clarity * 0.8)),
                     Mark::Cage if hidden.is_empty() || !has_hidden() => (
                         Some((
                             self.patterns[&chunk.grid][1],
