@@ -8,9 +8,12 @@ const UNMOVED: f64 = 1e-7;
 
 /// `before` must be valid.
 pub fn settle(terrain: &mut Terrain, before: &Terrain) -> Result<(), Refusal> {
-    drop_unused(terrain, before);
+    // What is unused fails the check, so most ops are spared a second pass over their rows.
+    if terrain.check_since(before).is_err() {
+        drop_unused(terrain, before);
+        terrain.check_since(before)?;
+    }
     terrain.attributes.drop_empty();
-    terrain.check_since(before)?;
     if before.may_have_locks() {
         check_locks(terrain, before)?;
     }

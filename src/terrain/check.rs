@@ -24,18 +24,23 @@ impl Terrain {
     pub fn check_since(&self, before: &Self) -> Result<(), Refusal> {
         self.check_zones(before)?;
         self.check_layers()?;
-        let edges = || self.edges.diff(&before.edges).try_for_each(|edge| self.check_edge(edge));
-        let the_rest = || {
-            self.vertices.diff(&before.vertices).try_for_each(|vertex| self.check_vertex(vertex))?;
-            let mut patches = self.patches.diff(&before.patches).chain(self.repainted_since(before));
-            patches.try_for_each(|patch| self.check_patch(patch))
+        let edges_and_vertices = || {
+            self.edges.diff(&before.edges).try_for_each(|edge| self.check_edge(edge))?;
+            self.vertices.diff(&before.vertices).try_for_each(|vertex| self.check_vertex(vertex))
         };
-        let is_large = self.edges.last_id().abs_diff(before.edges.last_id()) > 4096;
-        let (edges, the_rest) = if is_large { rayon::join(edges, the_rest) } else { (edges(), the_rest()) };
-        edges.and(the_rest)?;
-        let nothing = Field::default();
-        let mut fields = self.fields().zip(before.fields().chain(std::iter::repeat(&nothing)));
-        fields.try_for_each(|(ours, theirs)| check_range(ours, theirs))
+        let the_rest = || {
+            let mut patches = self.patches.diff(&before.patches).chain(self.repainted_since(before));
+            patches.try_for_each(|patch| self.check_patch(patch))?;
+            let nothing = Field::default();
+            let mut fields = self.fields().zip(before.fields().chain(std::iter::repeat(&nothing)));
+            fields.try_for_each(|(ours, theirs)| check_range(ours, theirs))
+        };
+        if self.edges.last_id().abs_diff(before.edges.last_id()) > 4096 {
+            let (first, second) = rayon::join(edges_and_vertices, the_rest);
+            first.and(second)
+        } else {
+            edges_and_vertices().and_then(|()| the_rest())
+        }
     }
 
     fn check_zones(&self, before: &Self) -> Result<(), Refusal> {
