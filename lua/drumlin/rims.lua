@@ -21,16 +21,24 @@ function rims.side(terrain, edge, even_locked)
   return region.sides(terrain, patch)[table.find(terrain:patch(patch).edges, edge)]
 end
 
+--- Those of some edges that are open.
+---@param terrain Terrain
+---@param edges integer[]
+---@return integer[]
+function rims.among(terrain, edges)
+  local open = {}
+  for _, edge in ipairs(edges) do
+    open[#open + 1] = terrain:edge(edge).role == "open" and edge or nil
+  end
+  return open
+end
+
 --- The open edges at a vertex.
 ---@param terrain Terrain
 ---@param vertex integer
 ---@return integer[]
 function rims.at(terrain, vertex)
-  local open = {}
-  for _, edge in ipairs(terrain:vertex(vertex).edges) do
-    open[#open + 1] = terrain:edge(edge).role == "open" and edge or nil
-  end
-  return open
+  return rims.among(terrain, terrain:vertex(vertex).edges)
 end
 
 ---@class Chain: { [integer]: Side }

@@ -51,16 +51,18 @@ function selection.zone(terrain, name)
     return terrain:zone_named(name) or refuse(("there is no zone named '%s'"):format(name))
   end
   local zones = terrain:selected("zone", "touching")
+  if #zones == 1 then
+    return zones[1]
+  end
   local names = {}
   for index = 1, math.min(#zones, 4) do
     names[index] = index < 4 and terrain:zone(zones[index]).name or "..."
   end
-  return #zones == 1 and zones[1]
-    or refuse(
-      ("select in just one zone; the selection is in %s"):format(
-        #zones > 0 and table.concat(names, ", ") or "none"
-      )
+  return refuse(
+    ("select in just one zone; the selection is in %s"):format(
+      #zones > 0 and table.concat(names, ", ") or "none"
     )
+  )
 end
 
 --- The layer with this name or, with none given, the active one.

@@ -10,10 +10,7 @@ return {
   key = "O",
   ---@param terrain Terrain
   run = function(terrain)
-    local open = {}
-    for _, edge in ipairs(selection.needed(terrain, "edge")) do
-      open[#open + 1] = terrain:edge(edge).role == "open" and edge or nil
-    end
+    local open = rims.among(terrain, selection.needed(terrain, "edge"))
     if #open == 0 then
       refuse("no open edge is selected")
     end

@@ -6,6 +6,17 @@ local selection = require("drumlin.selection")
 -- Far enough to say what is wrong with a chain that is too long.
 local LONGEST = 8
 
+---@param terrain Terrain
+---@param vertex integer
+---@return Side[]
+local function open_sides(terrain, vertex)
+  local sides = {}
+  for index, edge in ipairs(rims.at(terrain, vertex)) do
+    sides[index] = rims.side(terrain, edge, true)
+  end
+  return sides
+end
+
 --- Follows open edges from a vertex, as they run or against that, for as long as there is one way.
 ---@param terrain Terrain
 ---@param vertex integer
@@ -16,8 +27,7 @@ local function follow(terrain, vertex, near, far)
   local sides = {}
   repeat
     local ways = {}
-    for _, edge in ipairs(rims.at(terrain, vertex)) do
-      local side = rims.side(terrain, edge, true)
+    for _, side in ipairs(open_sides(terrain, vertex)) do
       ways[#ways + 1] = side[near] == vertex and side or nil
     end
     sides[#sides + 1], vertex = #ways == 1 and ways[1] or nil, #ways == 1 and ways[1][far] or 0
@@ -37,13 +47,14 @@ local function choose(terrain, vertex, wanted)
   local behind, ahead = follow(terrain, vertex, "to", "from"), follow(terrain, vertex, "from", "to")
   local best, nearest, cause = nil, math.huge, "is not on a chain of open edges that another open edge spans"
   for back = 1, #behind do
+    local hosts = open_sides(terrain, behind[back].from)
     for forth = 1, #ahead do
       local fine = {}
       for index = 1, back + forth do
         fine[index] = index <= back and behind[back + 1 - index].edge or ahead[index - back].edge
       end
-      for _, edge in ipairs(rims.at(terrain, behind[back].from)) do
-        local host = rims.side(terrain, edge, true)
+      for _, host in ipairs(hosts) do
+        local edge = host.edge
         if host.from == ahead[forth].to and not table.find(fine, edge) and edge == (wanted or edge) then
           local distance = (terrain:position(control.handle(edge, 1)) + terrain:position(
             control.handle(edge, 2)

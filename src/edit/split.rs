@@ -215,42 +215,29 @@ impl Splitter<'_> {
         }
         let [west, south, east, north] = pieces;
         let first_new = self.result.cut_edges.len();
+        let center = (axes == [true; 2]).then(|| self.new.add_vertex()).transpose()?;
         let mut join = |from: VertexId, to: VertexId| {
             self.new.add_edge([from, to]).inspect(|&edge| self.result.cut_edges.push(edge))
         };
         // Children come by s, then by t.
-        let (children, center): (SmallVec<[[EdgeId; 4]; 4]>, _) = match middles {
-            [Some(w), Some(s), Some(e), Some(n)] => {
-                let center = self.new.add_vertex()?;
-                let mut join = |from: VertexId, to: VertexId| {
-                    self.new.add_edge([from, to]).inspect(|&edge| self.result.cut_edges.push(edge))
-                };
+        let children: SmallVec<[[EdgeId; 4]; 4]> = match (middles, center) {
+            ([Some(w), Some(s), Some(e), Some(n)], Some(center)) => {
                 let [to_w, to_n, to_s, to_e] =
                     [join(w, center)?, join(center, n)?, join(s, center)?, join(center, e)?];
-                let children = [
+                SmallVec::from([
                     [west[0], to_w, to_n, north[1]],
                     [west[1], south[0], to_s, to_w],
                     [to_n, to_e, east[1], north[0]],
                     [to_s, south[1], east[0], to_e],
-                ];
-                (children.into(), Some(center))
+                ])
             }
-            [Some(w), _, Some(e), _] => {
+            ([Some(w), _, Some(e), _], _) => {
                 let cut = join(w, e)?;
-                (
-                    smallvec::smallvec![[west[0], cut, east[1], north[0]], [west[1], south[0], east[0], cut]],
-                    None,
-                )
+                smallvec::smallvec![[west[0], cut, east[1], north[0]], [west[1], south[0], east[0], cut]]
             }
-            [_, s, _, n] => {
+            ([_, s, _, n], _) => {
                 let cut = join(s.expect("the patch is cut"), n.expect("the patch is cut"))?;
-                (
-                    smallvec::smallvec![
-                        [west[0], south[0], cut, north[1]],
-                        [cut, south[1], east[0], north[0]]
-                    ],
-                    None,
-                )
+                smallvec::smallvec![[west[0], south[0], cut, north[1]], [cut, south[1], east[0], north[0]]]
             }
         };
         for (field, inside) in self.new.fields_mut().zip(insides) {

@@ -7,7 +7,7 @@ use egui::{Button, Color32, Id, Key, RichText, ScrollArea, TextEdit, Ui};
 
 use super::{menus, params, theme};
 use crate::document::{Command, ToolUse, View};
-use crate::script::{GizmoKind, OpInfo, ParamValue, Params, Purpose, param};
+use crate::script::{OpInfo, ParamValue, Params, Purpose, param};
 use crate::text;
 
 #[derive(Default)]
@@ -174,7 +174,7 @@ impl Tools {
             }
         });
         let hint = match op.gizmo.as_ref().map(|gizmo| gizmo.kind) {
-            Some(GizmoKind::Edge | GizmoKind::Link) => "Escape puts the tool down.",
+            Some(kind) if kind.follows_pointer() => "Escape puts the tool down.",
             _ if is_live => "Changing a value redoes the result.",
             _ if is_adjustable => "Not applied. Changing a value tries again.",
             Some(_) => "Drag the gizmo, or type values and press Enter.",
@@ -194,10 +194,7 @@ impl Tools {
 
 /// The params that are elements, which only the pointer sets.
 fn pointed_params(op: &OpInfo) -> &[String] {
-    op.gizmo
-        .as_ref()
-        .filter(|gizmo| matches!(gizmo.kind, GizmoKind::Edge | GizmoKind::Link))
-        .map_or(&[], |gizmo| &gizmo.params)
+    op.gizmo.as_ref().filter(|gizmo| gizmo.kind.follows_pointer()).map_or(&[], |gizmo| &gizmo.params)
 }
 
 fn grouped<'a>(ops: impl IntoIterator<Item = &'a Arc<OpInfo>>) -> BTreeMap<&'a str, Vec<&'a OpInfo>> {

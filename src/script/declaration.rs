@@ -36,6 +36,10 @@ crate::named_enum! {
 }
 
 impl GizmoKind {
+    /// It acts on the elements under the pointer, where the others stand at an anchor.
+    pub fn follows_pointer(self) -> bool {
+        matches!(self, Self::Edge | Self::Link)
+    }
     fn params(self) -> &'static [ParamKind] {
         match self {
             Self::Move | Self::Scale => &[ParamKind::Vector],
@@ -147,9 +151,7 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
     let levels: Vec<Named<Level>> = fields.get("levels")?.unwrap_or_default();
     let gizmo = fields.get::<Table>("gizmo")?.map(|table| read_gizmo(&table, &params)).transpose()?;
     let anchor: Option<Function> = fields.get("anchor")?;
-    if anchor.is_none()
-        && gizmo.as_ref().is_some_and(|gizmo| !matches!(gizmo.kind, GizmoKind::Edge | GizmoKind::Link))
-    {
+    if anchor.is_none() && gizmo.as_ref().is_some_and(|gizmo| !gizmo.kind.follows_pointer()) {
         return fail("this gizmo needs a place to stand: add anchor = require(\"drumlin.transform\").center");
     }
     let info = OpInfo {

@@ -30,7 +30,7 @@ pub fn marks(terrain: &Terrain, chunk: &Chunk) -> (Vec<u32>, [Range<usize>; MARK
     let (level, grid) = (terrain.workspace.level, chunk.grid);
     let is_selected =
         |wanted: Level, number: u32| level == wanted && terrain.workspace.selected(level).contains(number);
-    let is_hidden = |patch: &crate::terrain::PatchId| terrain.workspace.hidden().contains(patch.number());
+    let is_hidden = |patch: &crate::terrain::PatchId| terrain.is_hidden(patch.element());
     let has_own_cage = chunk.patches.iter().any(is_hidden);
     for (slot, &id) in chunk.patches.iter().enumerate() {
         if has_own_cage && !is_hidden(&id) {

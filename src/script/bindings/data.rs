@@ -6,7 +6,7 @@ use mlua::{Buffer, Table};
 
 use super::Methods;
 use crate::edit;
-use crate::script::convert::{Fields, Ids, Named, Whole, fail};
+use crate::script::convert::{Fields, Ids, List, Named, Whole, fail};
 use crate::terrain::{
     Attribute, EdgeId, Id, Level, ORDERS, Paint, PatchId, Terrain, VertexId, VertexType, ZoneId,
 };
@@ -31,7 +31,7 @@ pub(super) fn add(methods: &mut Methods) {
         },
     );
     methods.query("with_attribute", |_, terrain, (Named(level), name): (Named<Level>, String)| {
-        Ok(terrain.attributes.values(level, &name).map(|(number, _)| number).collect::<Vec<_>>())
+        Ok(List(terrain.attributes.values(level, &name).map(|(number, _)| number).collect()))
     });
     methods.query("attribute_names", |_, terrain, Named(level)| {
         Ok(terrain.attributes.names(level).map(str::to_owned).collect::<Vec<_>>())

@@ -39,7 +39,7 @@ pub(super) fn add(methods: &mut Methods) {
         Ok(List(numbers))
     });
     methods.query("selected_controls", |_, terrain, ()| {
-        Ok(terrain.selected_controls().into_iter().map(Control::number).collect::<Vec<_>>())
+        Ok(List(terrain.selected_controls().into_iter().map(Control::number).collect()))
     });
     methods.edit("select_controls", |_, terrain, (controls, mode): (Ids, Option<Named<SelectMode>>)| {
         let controls: Vec<Control> =
@@ -54,7 +54,7 @@ pub(super) fn add(methods: &mut Methods) {
                 && terrain.workspace.selected(Level::Vertex).contains(vertex)
         }))
     });
-    methods.query("hidden", |_, terrain, ()| Ok(terrain.workspace.hidden().iter().collect::<Vec<_>>()));
+    methods.query("hidden", |_, terrain, ()| Ok(List(terrain.workspace.hidden().iter().collect())));
     methods.edit("set_hidden", |_, terrain, (patches, hidden): (Ids, bool)| {
         terrain.set_hidden(&patches.numbers(terrain, Level::Patch)?, hidden);
         Ok(())
