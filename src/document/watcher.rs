@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use notify::event::{AccessKind, AccessMode};
+use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use crate::files::Format;
@@ -20,22 +20,26 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    /// `changed` is called on another thread, with whether a Lua file was among the paths.
+    /// `changed` is called on another thread, with whether a Lua file or a newly built plugin was
+    /// among the paths.
     pub fn new(changed: impl Fn(bool) + Send + 'static) -> Result<Self, notify::Error> {
         let handler = move |event: notify::Result<notify::Event>| {
             let Ok(event) = event else { return changed(false) };
             // Reading raises events too, and a reload must not set off the next one.
             let is_read = matches!(event.kind, EventKind::Access(access) if access != AccessKind::Close(AccessMode::Write));
             if !is_read && (event.need_rescan() || event.paths.iter().any(|path| can_matter(path))) {
-                changed(event.paths.iter().any(|path| sources::is_lua(path)));
+                changed(
+                    event.paths.iter().any(|path| sources::is_lua(path) || ends_a_build(event.kind, path)),
+                );
             }
         };
         Ok(Self { inner: notify::recommended_watcher(handler)?, folders: BTreeSet::new() })
     }
 
-    /// From now on just these, not recursively. Returns whether any is new: files may have
-    /// appeared in it before it was watched.
-    pub fn watch(&mut self, folders: BTreeSet<PathBuf>) -> Result<bool, notify::Error> {
+    /// From now on just these and their `build_folders`, not recursively. Returns whether any is
+    /// new: files may have appeared in it before it was watched.
+    pub fn watch(&mut self, mut folders: BTreeSet<PathBuf>) -> Result<bool, notify::Error> {
+        folders.extend(build_folders(&folders));
         for gone in self.folders.difference(&folders) {
             // A folder that was deleted has lost its watch already.
             let _ = self.inner.unwatch(gone);
@@ -50,8 +54,24 @@ impl Watcher {
     }
 }
 
+/// Where the links to plugins lead. A linker deletes its output first, so a link may be dangling.
+fn build_folders(folders: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
+    let files = folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+    let plugins = files.map(|file| file.path()).filter(|path| sources::is_plugin(path));
+    plugins
+        .filter_map(|link| link.parent()?.join(link.read_link().ok()?).parent()?.canonicalize().ok())
+        .collect()
+}
+
+/// A redo that was stopped any sooner would only start again with the old build.
+fn ends_a_build(kind: EventKind, path: &Path) -> bool {
+    let is_under_way = matches!(kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Data(_)));
+    sources::is_plugin(path) && !is_under_way && path.metadata().is_ok_and(|file| file.len() > 0)
+}
+
 fn can_matter(path: &Path) -> bool {
     sources::is_lua(path)
+        || sources::is_plugin(path)
         || Format::of(path).is_ok_and(Format::can_open)
         || path.extension().is_none()
         || path.is_dir()

@@ -1,4 +1,5 @@
-//! The Lua files that are loaded, what each requires, and loading them again when they change.
+//! The Lua files and plugins that are loaded, what each requires, and loading them again when they
+//! change.
 //!
 //! Each file loads or fails alone. One that fails keeps the value of its last good version.
 
@@ -10,7 +11,7 @@ use mlua::{Function, Lua, Table, Value};
 use super::convert::fail;
 use super::declaration::{Op, read_op};
 use super::watchdog::Patience;
-use super::{Failure, Vm, sandbox, sources};
+use super::{Failure, Vm, plugin, plugin_files, sandbox, sources};
 
 #[derive(Default)]
 pub(super) struct Library {
@@ -20,8 +21,8 @@ pub(super) struct Library {
 
 #[derive(Default)]
 pub(super) struct Unit {
-    /// As last read, whether or not it loaded. `None` if it could not be read.
-    text: Option<String>,
+    /// Of the file as last read, whether or not it loaded. `None` if it could not be read.
+    fingerprint: Option<u64>,
     /// Each name that it asked for, and the file that was found.
     requires: BTreeMap<String, Option<PathBuf>>,
     fresh: bool,
@@ -31,6 +32,9 @@ pub(super) struct Unit {
     pub op: Option<Op>,
     pub problem: Option<Failure>,
 }
+
+/// A file's bytecode, the value that it returned, and the op that this declares.
+type Loaded = (Option<Function>, Value, Option<Op>);
 
 /// What looking at the files again found.
 #[derive(Debug, Default)]
@@ -74,7 +78,12 @@ impl Vm {
     fn find_changed(&self) -> BTreeSet<PathBuf> {
         let library = self.library.borrow();
         let changed = library.units.iter().filter(|(file, unit)| {
-            sources::read(file).ok() != unit.text
+            let fingerprint = if sources::is_plugin(file) {
+                plugin_files::read(file).map(sources::fingerprint)
+            } else {
+                sources::read(file).map(sources::fingerprint)
+            };
+            fingerprint.ok() != unit.fingerprint
                 || unit.requires.iter().any(|(name, found)| self.resolve(name, file) != *found)
         });
         changed.map(|(file, _)| file.clone()).collect()
@@ -105,6 +114,9 @@ impl Vm {
             self.op_folders.iter().rev().flat_map(|folder| [folder.clone(), folder.join(sources::MODULES)]);
         let beside =
             from.parent().into_iter().flat_map(|folder| [folder.to_owned(), folder.join(sources::MODULES)]);
+        if let Some(plugin) = plugin_files::name_in(name) {
+            return plugin_files::find(plugin, beside.chain(roots), &self.op_folders);
+        }
         beside
             .chain(roots)
             .filter_map(|folder| sources::find_module(&folder.join(&relative)))
@@ -116,7 +128,8 @@ impl Vm {
             return Ok(Value::Table(self.native.clone()));
         }
         let is_part = |part: &str| !part.is_empty() && !part.contains(['\\', ':']);
-        if !name.trim_start_matches("./").split(['.', '/']).all(is_part) {
+        let plugin = plugin_files::name_in(name);
+        if plugin.is_none() && !name.trim_start_matches("./").split(['.', '/']).all(is_part) {
             return fail(format!(
                 "cannot require '{name}': a module is named by its path inside an ops folder, as in \"shapes.dome\""
             ));
@@ -137,6 +150,7 @@ impl Vm {
                 }
                 Ok(value)
             }
+            None if let Some(plugin) = plugin => fail(plugin_files::why_missing(plugin)),
             None => fail(format!(
                 "there is no module '{name}' beside this file, in an ops folder or its lib folder, or in Drumlin's library"
             )),
@@ -171,12 +185,7 @@ impl Vm {
         if !self.library.borrow().units.get(file).is_some_and(|unit| unit.fresh) {
             self.library.borrow_mut().loading.push(file.to_owned());
             let loaded = self.watchdog.watch(Patience::Loading, || {
-                let (chunk, environment) = self.compile(lua, file, [])?;
-                environment.set_readonly(true);
-                let value = self.sandbox().call(lua, &chunk, ())?.pop_front().unwrap_or_default();
-                let in_op_folder = self.op_folders.iter().any(|folder| sources::is_op_file(folder, file));
-                let op = if in_op_folder { read_op(file, &value)? } else { None };
-                Ok((chunk, value, op))
+                if sources::is_plugin(file) { self.load_plugin(lua, file) } else { self.load_lua(lua, file) }
             });
             let mut library = self.library.borrow_mut();
             library.loading.pop();
@@ -185,7 +194,7 @@ impl Vm {
             unit.fresh = !self.watchdog.is_stopping();
             match loaded {
                 Ok((chunk, value, op)) => {
-                    (unit.bytecode, unit.value, unit.op, unit.problem) = (Some(chunk), Some(value), op, None)
+                    (unit.bytecode, unit.value, unit.op, unit.problem) = (chunk, Some(value), op, None)
                 }
                 Err(failure) => unit.problem = Some(failure.or_at(file, None)),
             }
@@ -197,6 +206,29 @@ impl Vm {
             .ok_or_else(|| unit.problem.clone().expect("a file that has loaded has a value or a problem"))
     }
 
+    fn load_lua(&self, lua: &Lua, file: &Path) -> Result<Loaded, Failure> {
+        let (chunk, environment) = self.compile(lua, file, [])?;
+        environment.set_readonly(true);
+        let value = self.sandbox().call(lua, &chunk, ())?.pop_front().unwrap_or_default();
+        let in_op_folder = self.op_folders.iter().any(|folder| sources::is_op_file(folder, file));
+        let op = if in_op_folder { read_op(file, &value)? } else { None };
+        Ok((Some(chunk), value, op))
+    }
+
+    fn load_plugin(&self, lua: &Lua, file: &Path) -> Result<Loaded, Failure> {
+        let bytes = self.note_read(file, plugin_files::read_settled(file))?;
+        Ok((None, Value::Table(plugin::module(lua, file, &bytes)?), None))
+    }
+
+    /// Makes `read` the version of a file that the next is compared with.
+    fn note_read<T: AsRef<[u8]>>(&self, file: &Path, read: std::io::Result<T>) -> Result<T, Failure> {
+        let mut library = self.library.borrow_mut();
+        let unit = library.units.entry(file.to_owned()).or_default();
+        unit.fingerprint = read.as_ref().ok().map(sources::fingerprint);
+        unit.requires.clear();
+        read.map_err(|error| Failure::error(error.to_string()).or_at(file, None))
+    }
+
     /// Reads a file into a function, with `globals` and a `require` of its own.
     pub(super) fn compile<'a>(
         &self,
@@ -204,14 +236,7 @@ impl Vm {
         file: &Path,
         globals: impl IntoIterator<Item = (&'a str, Value)>,
     ) -> Result<(Function, Table), Failure> {
-        let text = sources::read(file);
-        {
-            let mut library = self.library.borrow_mut();
-            let unit = library.units.entry(file.to_owned()).or_default();
-            unit.text = text.as_ref().ok().cloned();
-            unit.requires.clear();
-        }
-        let text = text.map_err(|error| Failure::error(error.to_string()).or_at(file, None))?;
+        let text = self.note_read(file, sources::read(file))?;
         let from = file.to_owned();
         let require = lua.create_function(move |lua, name: String| Vm::of(lua).require(lua, &name, &from))?;
         let environment = self

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::declaration::Op;
-use super::{Failure, Vm};
+use super::{Failure, Vm, sources};
 use crate::text;
 
 #[derive(Default)]
@@ -67,7 +67,9 @@ impl Vm {
             (Some(op), broken) if broken.is_none() || self.keep_last_good => Ok(op.clone()),
             (_, Some(problem)) => Err(problem.clone()),
             _ if let Some(file) = self.library.borrow().units.keys().find(|file| {
-                file.file_stem().is_some_and(|stem| stem == name) && !super::sources::is_library(file)
+                file.file_stem().is_some_and(|stem| stem == name)
+                    && sources::is_lua(file)
+                    && !sources::is_library(file)
             }) =>
             {
                 Err(Failure::error(format!(

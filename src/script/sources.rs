@@ -1,5 +1,6 @@
 //! Where Lua files come from: the binary, the checkout under `cargo run`, and the user's folders.
 
+use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -18,6 +19,8 @@ const EXTENSIONS: [&str; 2] = ["lua", "luau"];
 /// Subfolders of an ops folder that hold no ops.
 pub const MODULES: &str = "lib";
 pub const GATES: &str = "gates";
+/// Among the built-in ops only. It is there to be copied and built.
+const PLUGIN_EXAMPLE: &str = "native";
 
 /// Cargo sets this variable for what it runs, so built-in ops reload while they are worked on.
 static ROOT: LazyLock<&Path> = LazyLock::new(|| {
@@ -43,6 +46,21 @@ pub fn user_ops_folder() -> Option<PathBuf> {
 pub fn is_lua(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
+pub fn is_plugin(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == std::env::consts::DLL_EXTENSION)
+}
+
+/// Tells one version of a file from another, within one process.
+pub(super) fn fingerprint(contents: impl AsRef<[u8]>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(contents.as_ref());
+    hasher.finish()
+}
+
+pub(super) fn is_embedded(path: &Path) -> bool {
+    path.starts_with(EMBEDDED_ROOT)
 }
 
 fn embedded(path: &Path) -> Option<(&'static Dir<'static>, &Path)> {
@@ -93,14 +111,16 @@ pub fn walk(folder: &Path) -> Vec<PathBuf> {
     entries.filter_entry(is_visible).flatten().map(walkdir::DirEntry::into_path).collect()
 }
 
-/// Not a module, a gate, or a copy that an editor or a sync tool left beside a file.
+/// Not a module, a gate, the example of a plugin, or a copy that an editor or a sync tool left
+/// beside a file.
 pub fn is_op_file(folder: &Path, path: &Path) -> bool {
     let plain_name =
         path.file_stem().and_then(|stem| stem.to_str()).is_some_and(|stem| !stem.contains(['.', '~', '#']));
     let among_ops = path
         .strip_prefix(folder)
         .is_ok_and(|inside| !inside.iter().any(|part| part == MODULES || part == GATES));
-    is_lua(path) && plain_name && among_ops
+    let is_example = folder == built_in("ops") && path.starts_with(folder.join(PLUGIN_EXAMPLE));
+    is_lua(path) && plain_name && among_ops && !is_example
 }
 
 pub fn op_files(folder: &Path) -> Vec<PathBuf> {

@@ -155,6 +155,11 @@ impl Watchdog {
             .is_some_and(|job| matches!(job.patience, Patience::Running(_)) && job.stopped.is_some())
     }
 
+    /// Why the job has been told to stop, for native code, which no interrupt reaches.
+    pub fn stop_reason(&self) -> Option<String> {
+        self.remote.state().job.as_ref()?.stopped.clone()
+    }
+
     /// Only getting further than before counts, so an endless loop cannot keep itself alive.
     pub fn report(&self, fraction: f32, text: Option<String>) {
         if let Some(job) = &mut self.remote.state().job {
