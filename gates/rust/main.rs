@@ -9,6 +9,7 @@ mod host;
 mod modelling;
 mod project;
 mod random_edits;
+mod rasters;
 mod reload;
 mod support;
 mod tessellation;

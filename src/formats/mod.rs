@@ -6,6 +6,7 @@ pub mod drum;
 pub mod glb;
 pub mod nel;
 pub mod obj;
+pub mod raster;
 
 /// What is wrong with a file's contents. The caller adds the file's name.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
