@@ -7,6 +7,7 @@ mod editor;
 mod formats;
 mod host;
 mod modelling;
+mod plugins;
 mod project;
 mod random_edits;
 mod rasters;
