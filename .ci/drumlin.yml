@@ -5,8 +5,11 @@ globals:
   files: { any: true }
   new_terrain: { any: true }
   noise: { any: true }
+  offer: { any: true }
   ops: { any: true }
   progress: { any: true }
+  quietly: { any: true }
+  read_image: { any: true }
   refusal_of: { any: true }
   refuse: { any: true }
   report: { any: true }

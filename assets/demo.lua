@@ -5,14 +5,7 @@ local vec3 = require("drumlin.vec3")
 local PATCHES, PATCH = 32, 24
 local SIDE = PATCHES * PATCH
 
----@param from number
----@param to number
----@param x number
----@return number
-local function smoothstep(from, to, x)
-  local t = math.clamp((x - from) / (to - from), 0, 1)
-  return t * t * (3 - 2 * t)
-end
+local smoothstep = require("drumlin.ease").step
 
 ---@param x number
 ---@param y number

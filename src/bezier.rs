@@ -44,6 +44,20 @@ pub fn along_side(side: usize, u: f64) -> (f64, f64) {
     [(0.0, u), (u, 1.0), (1.0, 1.0 - u), (1.0 - u, 0.0)][side]
 }
 
+/// From 0 to 1 in so many steps.
+#[inline]
+pub fn fractions(steps: u8) -> impl Iterator<Item = f64> {
+    let step = f64::from(steps).recip();
+    (0..u32::from(steps) + 1).map(move |index| f64::from(index) * step)
+}
+
+/// The unit normal, unless the derivatives span nothing.
+#[inline]
+fn facing(along_s: DVec3, along_t: DVec3) -> Option<DVec3> {
+    let (normal, scale) = (along_t.cross(along_s), along_s.length_squared() + along_t.length_squared());
+    (normal.length() > 1e-9 * scale).then(|| normal.normalize())
+}
+
 /// The 16 controls of a patch, indexed `[s][t]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Net(pub [Cubic; 4]);
@@ -83,6 +97,36 @@ impl Net {
         Self(self.0.map(|row| row.map(&change)))
     }
 
+    pub fn minus(&self, other: &Self) -> Self {
+        Self(std::array::from_fn(|s| std::array::from_fn(|t| self.0[s][t] - other.0[s][t])))
+    }
+
+    /// Visits the corners of `orders` cells, at most 16 a side: row by row, with s varying fastest.
+    #[inline]
+    pub fn visit_grid(&self, orders: [u8; 2], mut visit: impl FnMut(usize, DVec3)) {
+        let (width, mut along_s) = (usize::from(orders[0]) + 1, [[0.0; 4]; 17]);
+        along_s.iter_mut().zip(fractions(orders[0])).for_each(|(slot, s)| *slot = weights(s));
+        for (v, t) in fractions(orders[1]).enumerate() {
+            let [a, b, c, d] = self.0.map(|row| point(row, t));
+            for (u, w) in along_s[..width].iter().enumerate() {
+                visit(v * width + u, (a * w[0] + d * w[3]) + (b * w[1] + c * w[2]));
+            }
+        }
+    }
+
+    /// The same, for normals.
+    #[inline]
+    pub fn visit_normals(&self, orders: [u8; 2], mut visit: impl FnMut(usize, DVec3)) {
+        let (local, width) = (self.map(|control| control - self.0[0][0]), usize::from(orders[0]) + 1);
+        for (v, t) in fractions(orders[1]).enumerate() {
+            let (curve, slopes) = (local.0.map(|row| point(row, t)), local.0.map(|row| derivative(row, t)));
+            for (u, s) in fractions(orders[0]).enumerate() {
+                let normal = facing(derivative(curve, s), point(slopes, s));
+                visit(v * width + u, normal.unwrap_or_else(|| self.normal(s, t)));
+            }
+        }
+    }
+
     pub fn transposed(&self) -> Self {
         Self(std::array::from_fn(|t| self.0.map(|row| row[t])))
     }
@@ -110,11 +154,15 @@ impl Net {
         let at = |inset: f64| {
             let (along_s, along_t) =
                 self.derivatives(s.clamp(inset, 1.0 - inset), t.clamp(inset, 1.0 - inset));
-            let normal = along_t.cross(along_s);
-            let scale = along_s.length_squared() + along_t.length_squared();
-            (normal.length() > 1e-9 * scale).then(|| normal.normalize())
+            facing(along_s, along_t)
         };
         at(0.0).or_else(|| at(1e-5)).unwrap_or(DVec3::Z)
+    }
+
+    /// One child of a split. `halves` says, for each axis that is cut, which half.
+    pub fn part(&self, halves: [Option<usize>; 2]) -> Self {
+        let net = halves[0].map_or(*self, |half| self.halves_along_s()[half]);
+        halves[1].map_or(net, |half| net.halves_along_t()[half])
     }
 
     #[inline]

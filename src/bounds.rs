@@ -43,8 +43,13 @@ impl Bounds {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
+    /// How far a point is outside, along each axis.
+    pub fn gap(self, point: DVec3) -> DVec3 {
+        (self.min - point).max(point - self.max).max(DVec3::ZERO)
+    }
+
     pub fn distance(self, point: DVec3) -> f64 {
-        (self.min - point).max(point - self.max).max(DVec3::ZERO).length()
+        self.gap(point).length()
     }
 
     pub fn corners(self) -> [DVec3; 8] {

@@ -13,6 +13,7 @@ pub mod files;
 pub mod formats;
 pub mod mesh;
 pub mod script;
+pub mod solver;
 pub mod surface;
 pub mod terrain;
 pub mod tess;

@@ -52,6 +52,13 @@ pub fn title(name: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// `wanted`, with a number after it if it is taken.
+pub fn free_name(wanted: &str, separator: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut names =
+        std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}{separator}{number}")));
+    names.find(|name| !is_taken(name)).expect("the list of names is endless")
+}
+
 /// Exactly `N` numbers with commas between them.
 pub fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
     text.split(',').map(|part| part.trim().parse().ok()).collect::<Option<Vec<f64>>>()?.try_into().ok()

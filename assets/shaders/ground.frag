@@ -2,6 +2,8 @@
 precision highp float;
 // Premultiplied. With no alpha, this draws lit ground.
 uniform vec4 color;
+// 1 if `facing` holds a weight for that colour.
+uniform float weighted;
 varying vec3 facing;
 varying vec3 from_eye;
 
@@ -13,7 +15,7 @@ const vec3 SUN = vec3(-0.66, -0.42, 0.62);
 
 void main() {
     if (color.a > 0.0) {
-        gl_FragColor = color;
+        gl_FragColor = color * mix(1.0, facing.x, weighted);
         return;
     }
     vec3 normal = normalize(facing);

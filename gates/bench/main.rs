@@ -3,6 +3,7 @@
 
 mod jobs;
 mod modelling;
+mod sculpting;
 mod worlds;
 
 use std::path::PathBuf;
@@ -16,6 +17,9 @@ const JOBS: &[(&str, fn())] = &[
     ("script", jobs::script),
     ("subdivide", modelling::subdivide),
     ("soft_move", modelling::soft_move),
+    ("fit", sculpting::fit),
+    ("dab", sculpting::dab),
+    ("heightmap", sculpting::heightmap),
     ("local_edit", jobs::local_edit),
     ("scaling", modelling::scaling),
     ("reload", jobs::reload),

@@ -65,6 +65,8 @@ impl Artist {
     }
 
     pub fn click(&mut self, label: &str) {
+        self.harness.get_by_role_and_label(Role::Button, label).scroll_to_me();
+        self.harness.run_steps(30);
         self.harness.get_by_role_and_label(Role::Button, label).click();
         self.settle();
     }

@@ -15,6 +15,8 @@ const EVERY_FEATURE: &str = "terrain = gate.sculpt(gate.bound(2))
     terrain:set('patch', 1, { noise_rotation = 3, smoothing_groups = 2 ^ 31 })
     terrain:set_attribute('patch', 1, 'name', 'ü\"\\n') terrain:set_attribute('vertex', 2, 'wind', { 1, 2, 3 })
     terrain:set_attribute('edge', 3, 'wall', true) terrain:set_attribute('zone', 1, 'level', 7)
+    ops.paint_mask(terrain, { path = { 9, 9 } })
+    terrain:set_curve({ name = 'way', points = { { position = { 1, 2, 3 }, width = 4, grounded = true } }, data = { grade = 5 } })
     ops.grid(terrain, { width = 1, depth = 1, zone = 'ice' }) terrain:set('zone', 2, { frozen = true })";
 
 fn read_drum(bytes: &[u8]) -> Result<Terrain, String> {

@@ -12,6 +12,7 @@ mod project;
 mod random_edits;
 mod rasters;
 mod reload;
+mod sculpting;
 mod support;
 mod tessellation;
 mod window;

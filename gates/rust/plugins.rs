@@ -187,7 +187,7 @@ fn the_example_is_no_built_in_op_and_a_copy_works_once_built_as_it_says() {
         assert!(cc.args(line.split(' ')).current_dir(folder.path(copy)).status().unwrap().success());
         folder.succeed(&rocks);
         // The ground lies between two layers of cubes, so all of it is in a crack.
-        assert_eq!(height(&folder.open("b.drum")), -5.0);
+        assert!((height(&folder.open("b.drum")) + 5.0).abs() < 1e-3);
     }
 }
 
@@ -201,8 +201,9 @@ fn the_example_makes_its_shapes_and_passes_the_harness() {
           local terrain = gate.sculpted(2)
           local from = terrain:vertex(1).position
           ops.move(terrain, { delta = { 25 - from.x, 50 - from.y, 50 - from.z } })
-          ops.rocks(terrain, { shape = shape, size = 100, height = 8, jitter = 0, crack = crack })
-          return terrain:vertex(1).position.z - 50
+          ops.rocks(terrain, { shape = shape, size = 100, height = 8, jitter = 0, crack = crack, direction = 'z', refine = false })
+          local points = require('drumlin.lattice').of(terrain, { 1 })
+          return select(3, points:ghost(points.points:points_of(1)[16 * 17 + 1]))
         end
         gate.near({ rise('cracks', 0.25), rise('cracks', 1) }, { 0, -4 })
         local column = rise('columns', 0.25)

@@ -16,7 +16,9 @@ fn every_op_loads_and_has_a_gate_that_calls_it_and_a_place_in_the_manual() {
     assert_eq!(host.problems(), []);
     let gates: String =
         sources::walk(&checkout("gates/ops")).iter().filter_map(|file| sources::read(file).ok()).collect();
-    let manual = std::fs::read_to_string(checkout("docs/ops.md")).unwrap();
+    let manual = ["docs/ops.md", "docs/sculpting.md"]
+        .map(|page| std::fs::read_to_string(checkout(page)).unwrap())
+        .concat();
     for op in host.ops() {
         assert!(gates.contains(&format!("ops.{}(", op.name)), "no gate calls {}", op.name);
         assert_says(&manual, &format!("`{}`", op.name));
@@ -112,6 +114,6 @@ fn the_type_stubs_and_the_bindings_have_the_same_methods() {
     let stubs = names(&sources::read(&checkout("lua/types/terrain.lua")).unwrap(), "function Terrain:", '(');
     assert_eq!(
         drumlin::terrain::sorted(stubs),
-        drumlin::terrain::sorted(bound.chain(["snapshot".to_owned()]))
+        drumlin::terrain::sorted(bound.chain(["snapshot", "drop_unused"].map(str::to_owned)))
     );
 }

@@ -144,12 +144,20 @@ fn try_op(random: &mut Rng, host: &Host, op: &OpInfo, document: &mut Document) -
     }
 }
 
+/// Those that sculpt need strokes and curves, and have a random run of their own.
+fn modelling_ops(host: &Host) -> Vec<std::sync::Arc<OpInfo>> {
+    host.ops()
+        .into_iter()
+        .filter(|op| !["curves", "landscape", "sculpt"].contains(&op.group.as_str()))
+        .collect()
+}
+
 /// Returns how often each op changed something.
 fn long_run(start: &Terrain, seed: u64, steps: usize) -> BTreeMap<String, usize> {
     let (host, mut random) = (Host::new(&HostOptions::default()).unwrap(), Rng::with_seed(seed));
     let (mut document, mut tessellation, mut counts) =
         (Document::new(start.clone(), None), Tessellation::default(), BTreeMap::new());
-    let (ops, mut history) = (host.ops(), vec![start.clone()]);
+    let (ops, mut history) = (modelling_ops(&host), vec![start.clone()]);
     for step in 0..steps {
         let op = random.choice(&ops).unwrap();
         if try_op(&mut random, &host, op, &mut document) {
@@ -193,7 +201,7 @@ fn long_runs_on_sculpted_ground_keep_every_invariant_and_undo_to_the_first_bytes
         "terrain = gate.sculpted(4) terrain:set('patch', { 1, 2, 5, 6 }, { zone = terrain:add_zone('other') })",
     );
     let runs: Vec<_> = (0..6).map(|seed| long_run(&start, seed, 900)).collect();
-    let ops = Host::new(&HostOptions::default()).unwrap().ops();
+    let ops = modelling_ops(&Host::new(&HostOptions::default()).unwrap());
     for op in ops.iter().filter(|op| op.purpose == Purpose::Edit && op.name != "release_links") {
         assert!(
             runs.iter().any(|counts| counts.contains_key(&op.name)),

@@ -145,6 +145,31 @@ function gate.lies_on(terrain, other, patches)
   end, patches)
 end
 
+--- The angle in degrees across each seam, at seven places, by edge.
+---@param terrain Terrain
+---@return table<integer, number[]>
+function gate.seam_angles(terrain)
+  local angles = {}
+  for _, patch in ipairs(terrain:all("patch")) do
+    for side, edge in ipairs(terrain:patch(patch).edges) do
+      local others = terrain:across(patch, side)
+      if #others == 1 and not angles[edge] then
+        local other = new_terrain()
+        other:copy_from(terrain, others)
+        angles[edge] = {}
+        for step = 0, 6 do
+          local u = step / 6
+          local place = ({ { 0, u }, { u, 1 }, { 1, 1 - u }, { 1 - u, 0 } })[side]
+          local position, normal = terrain:point(patch, place[1], place[2])
+          angles[edge][step + 1] =
+            math.deg(math.acos(math.min(normal:dot(assert(other:nearest(position)).normal), 1)))
+        end
+      end
+    end
+  end
+  return angles
+end
+
 --- The edge whose ends are the vertices nearest to two places.
 ---@param terrain Terrain
 ---@param x1 number

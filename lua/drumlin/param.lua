@@ -47,4 +47,14 @@ return {
   layer = declarer("layer"),
   --- A path that the op may give to `write_file`.
   file = declarer("file"),
+  --- A path that the op may give to `read_image`.
+  image = declarer("image"),
+  --- The name of a curve.
+  curve = declarer("curve"),
+  --- For `mask.on`: an expression or, from a script, a function.
+  mask = declarer("mask"),
+  --- Reaches the op as a list of two numbers.
+  pair = declarer("pair"),
+  --- Reaches the op as `Runs`. A script may give one point, a list of them, or a list of such lists.
+  path = declarer("path"),
 }

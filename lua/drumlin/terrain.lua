@@ -119,6 +119,15 @@ function Terrain:deform(move, radius)
   account_for(self, locked, bound, vertices > bound or moved > 0)
 end
 
+--- Calls `move(x, y, z, nx, ny, nz)` at each tile corner of the selection, or of everything, and fits
+--- the patches to where the three numbers that it returns would take the ground.
+---@param move fun(x: number, y: number, z: number, nx: number, ny: number, nz: number): number?, number?, number?
+---@param p? SculptParams an op can pass its own params, if it declares them with `sculpt.params`
+function Terrain:sculpt(move, p)
+  check_colon(self)
+  require("drumlin.sculpt").displace(self, p or {}, move)
+end
+
 --- Moves a few controls, each by its own vector.
 ---@param changes table<Control, Vec3>
 ---@param meaning? Meaning

@@ -22,6 +22,23 @@ function refusal_of(action, ...) end
 ---@param sentence string
 function report(sentence) end
 
+--- In an op: calls `action(...)`, and drops what it reports or offers.
+---@param action function
+---@param ... any
+---@return any ...
+function quietly(action, ...) end
+
+--- Suggests an op as the next step. The editor shows a button for it in the status line.
+---@param name string
+---@param params? table
+function offer(name, params) end
+
+--- A grey image or a heightmap. In an op, the path must be the value of an `image` param.
+---@param path string
+---@param size? number[] the width and height of a raw file
+---@return Image
+function read_image(path, size) end
+
 --- Shows how far a long op has come. Getting further also holds off the command line's timeout.
 ---@param fraction number from 0 to 1
 ---@param text? string

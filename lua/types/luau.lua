@@ -12,6 +12,11 @@ function buffer.create(size) end
 ---@return integer
 function buffer.len(bytes) end
 
+---@param to buffer
+---@param offset integer
+---@param from buffer
+function buffer.copy(to, offset, from) end
+
 ---@alias ReadWhole fun(bytes: buffer, offset: number): integer
 ---@alias Write fun(bytes: buffer, offset: number, value: number)
 
@@ -19,12 +24,17 @@ buffer.readu8 = nil ---@type ReadWhole
 buffer.readu16 = nil ---@type ReadWhole
 buffer.readu32 = nil ---@type ReadWhole
 buffer.readf64 = nil ---@type fun(bytes: buffer, offset: number): number
+buffer.readf32 = buffer.readf64
+buffer.writef32 = nil ---@type Write
 buffer.writeu8 = nil ---@type Write
 buffer.writeu16 = nil ---@type Write
 buffer.writeu32 = nil ---@type Write
 buffer.writef64 = nil ---@type Write
 
 bit32 = {}
+
+bit32.band = nil ---@type fun(a: number, b: number): integer
+bit32.btest = nil ---@type fun(a: number, b: number): boolean
 
 ---@param bits number
 ---@param first integer

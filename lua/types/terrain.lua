@@ -126,11 +126,36 @@ function Terrain:in_box(level, corner, opposite, reach) end
 ---@return integer[] near, buffer measures
 function Terrain:near(vertices, radius) end
 
+---@alias Hit { patch: integer, s: number, t: number, position: Vec3, normal: Vec3, distance: number }
+
 --- The nearest place where a ray meets the true surface, from either side. It passes hidden patches.
 ---@param origin Point
 ---@param direction Point
----@return { patch: integer, s: number, t: number, position: Vec3, normal: Vec3, distance: number }?
+---@return Hit?
 function Terrain:pick(origin, direction) end
+
+--- The nearest point of the ground, as `pick` describes it. It passes hidden patches.
+---@param point Point
+---@param radius? number
+---@return Hit?
+function Terrain:nearest(point, radius) end
+
+--- The patches whose boxes come within a radius of some points, but for hidden ones.
+---@param points Point[]
+---@param radius number
+---@param from_above? boolean heights do not count
+---@return integer[]
+function Terrain:patches_near(points, radius, from_above) end
+
+--- The box round all the controls. Unlike `bounds`, it does not visit them.
+---@return Vec3? low, Vec3? high
+function Terrain:extent() end
+
+--- The longer of the two chords along each axis.
+---@param patch integer
+---@param from_above? boolean heights do not count
+---@return number along_s, number along_t
+function Terrain:lengths(patch, from_above) end
 
 -- The selection. It is undone with the rest, but not saved.
 
@@ -142,6 +167,11 @@ function Terrain:level() end
 ---@param reach? Reach
 ---@return integer[]
 function Terrain:selected(level, reach) end
+
+--- Whether a patch is among `selected("patch")`.
+---@param patch integer
+---@return boolean
+function Terrain:is_selected(patch) end
 
 --- Also makes `level` the current one.
 ---@param level Level
@@ -304,11 +334,22 @@ function Terrain:copy_from(source, patches, zone) end
 ---@alias Split { children: integer[], edges: integer[], added: integer, densified: integer }
 ---@alias OverlayLine { patch: integer, from: number[], to: number[], extra: boolean? } between two { s, t }
 
+---@alias OverlayPath { points: Point[], extra: boolean? }
+---@alias OverlayHandle { handle: Point, params: table<string, any> } for a `point` gizmo
+---@alias OverlayTint { lattice: LatticePoints, weights: buffer, color: number[] } an f64 for each point
+---@alias Overlay (OverlayLine|OverlayPath|OverlayHandle|OverlayTint)[]
+
 --- Makes the cuts, and those that seams need besides. The surface stays as it is.
 ---@param cuts Cuts
 ---@param densify? boolean raises an order of 2 to 4 first, where it would otherwise refuse
+---@param keep_ghost? boolean the children take it over
 ---@return Split
-function Terrain:split(cuts, densify) end
+function Terrain:split(cuts, densify, keep_ghost) end
+
+--- False if a lock stands against the cuts, or against those that seams would need besides.
+---@param cuts { s: integer[]?, t: integer[]? }
+---@return boolean
+function Terrain:can_split(cuts) end
 
 --- What `split` would add, and a seam that needs it.
 ---@param cuts Cuts
@@ -342,6 +383,9 @@ function Terrain:release_links() end
 ---@param patches Ids
 function Terrain:remove(patches) end
 
+--- Drops them now. Until then they count as open edges, which matters to the lattice.
+function Terrain:drop_unused() end
+
 --- Snaps a chain of 2 or 4 open edges onto an open edge with the same two ends.
 ---@param host integer
 ---@param fine integer[] in order along the chain
@@ -363,7 +407,7 @@ function Terrain:set(level, ids, fields) end
 ---@param level Level
 ---@param id integer
 ---@param name string
----@return number|boolean|string|Vec3|nil
+---@return any value a number, a boolean, text, a Vec3 or nil; true for a lattice attribute
 function Terrain:attribute(level, id, name) end
 
 ---@param level Level
@@ -391,9 +435,63 @@ function Terrain:read_paint(patch) end
 ---@param bytes? buffer nil is blank paint
 function Terrain:write_paint(patch, bytes) end
 
+-- Sculpting. `drumlin.lattice` and `drumlin.sculpt` wrap these.
+
+---@param patches Ids
+---@return LatticePoints
+function Terrain:lattice_points(patches) end
+
+--- Moves the ghost, but for its locked points.
+---@param points LatticePoints
+---@param moves buffer three f64 for each point
+---@return integer[] touched the patches where it moved
+function Terrain:push_ghost(points, moves) end
+
+--- Fits the patches to the ghost by least squares, moving the corners of these and all that rides on them.
+---@param touched Ids
+---@param passive? Ids patches that only follow, where otherwise they would hold the ground in place
+---@return integer[] fitted every patch that could change, integer unknowns
+function Terrain:fit_solve(touched, passive) end
+
+--- How far each patch misses the ghost, the worst of those, and the longest offset of the ghost.
+---@param patches? Ids else all that the ghost has reached
+---@return { patches: integer[], misses: number[], worst: number, wanted: number }
+function Terrain:residuals(patches) end
+
+function Terrain:drop_ghost() end
+
+--- A named number at each point. It is saved, and follows splits and turns.
+---@param points LatticePoints
+---@param name string
+---@param values buffer an f64 for each point
+function Terrain:set_lattice_attribute(points, name, values) end
+
+-- Curves.
+
+---@alias CurvePoint { position: Vec3, width: number, grounded: boolean }
+---@alias Curve { name: string, points: CurvePoint[], data: table<string, any> } data holds what attributes can
+
+--- The one that was set last comes last.
+---@return string[]
+function Terrain:curve_names() end
+
+--- A copy.
+---@param name string
+---@return Curve?
+function Terrain:curve(name) end
+
+--- In place of any with its name.
+---@param curve Curve
+function Terrain:set_curve(curve) end
+
+---@param name string
+function Terrain:remove_curve(name) end
+
 -- Edit layers.
 
----@return { name: string, weight: number, muted: boolean, active: boolean }[]
+---@alias LayerInfo { name: string, weight: number, muted: boolean, active: boolean }
+
+---@return LayerInfo[]
 function Terrain:layers() end
 
 ---@param name string

@@ -2,7 +2,12 @@
 --
 --     cc -O2 -shared -fPIC cells.c -o cells.so -lm
 
+local brush = require("drumlin.brush")
+local ease = require("drumlin.ease")
+local lattice = require("drumlin.lattice")
+local mask = require("drumlin.mask")
 local param = require("drumlin.param")
+local sculpt = require("drumlin.sculpt")
 
 ---@type { worley: fun(points: buffer, samples: buffer, size: number, jitter: number, seed: integer) }
 local cells = require("native.cells")
@@ -24,7 +29,8 @@ local SHAPES = {
   end,
 }
 
----@class RocksParams
+---@class RocksParams: SculptParams
+---@field direction string
 ---@field shape string
 ---@field size number
 ---@field height number
@@ -32,44 +38,38 @@ local SHAPES = {
 ---@field jitter number
 ---@field seed integer
 
---- How each point is to move.
----@param points buffer
----@param p RocksParams
----@return buffer moves
-local function moves_of(points, p)
-  local bytes, shape = buffer.len(points), SHAPES[p.shape]
-  local samples, moves = buffer.create(bytes), buffer.create(bytes)
-  cells.worley(points, samples, p.size, p.jitter, p.seed)
-  for at = 0, bytes - 1, ITEM_BYTES do
-    local nearest, second = buffer.readf64(samples, at), buffer.readf64(samples, at + 8)
-    local along = math.min(1, (second - nearest) / p.crack)
-    local inward = along * along * (3 - 2 * along)
-    buffer.writef64(moves, at + 16, p.height * shape(nearest, inward, buffer.readf64(samples, at + 16)))
-  end
-  return moves
-end
-
 return {
   label = "Rocks",
   doc = "Breaks the selection into cells: cracked rock, basalt columns or a boulder field.",
-  params = {
+  params = sculpt.params({
     param.choice("shape", { choices = { "cracks", "columns", "boulders" } }),
-    param.length("size", { default = 96, min = 0.01, doc = "Width of a cell" }),
-    param.length("height", { default = 12, doc = "Depth of the cracks, or height of the tallest rock" }),
+    param.length("size", { default = 32, min = 0.01, doc = "Width of a cell" }),
+    param.length("height", { default = 4, doc = "Depth of the cracks, or height of the tallest rock" }),
     param.number(
       "crack",
       { default = 0.3, min = 0.01, max = 1, doc = "Width of a crack, as a share of a cell's" }
     ),
     param.number("jitter", { default = 1, min = 0, max = 1, doc = "At 0 the cells are cubes" }),
     param.seed("seed", { doc = "Another number gives other cells" }),
-  },
+    brush.direction_param,
+  }, { refine = true, tolerance = 0.3 }),
   ---@param terrain Terrain
   ---@param p RocksParams
   run = function(terrain, p)
-    local controls = terrain:controls_at()
-    if buffer.len(controls) == 0 then
-      refuse("nothing that can move is selected")
-    end
-    terrain:write_delta(controls, moves_of(terrain:read(controls), p))
+    local points = lattice.of(terrain, sculpt.ground(terrain))
+    local samples, shape, weight_of =
+      buffer.create(points.count * ITEM_BYTES), SHAPES[p.shape], mask.on(points, p.mask)
+    cells.worley(points:read("positions"), samples, p.size, p.jitter, p.seed)
+    sculpt.fit(
+      terrain,
+      p,
+      points:push(function(point)
+        local at = point * ITEM_BYTES
+        local nearest, second = buffer.readf64(samples, at), buffer.readf64(samples, at + 8)
+        local share =
+          shape(nearest, ease.step(0, p.crack, second - nearest), buffer.readf64(samples, at + 16))
+        return brush.along(points, point, p.direction, p.height * share * weight_of(point))
+      end)
+    )
   end,
 }

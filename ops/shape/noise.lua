@@ -1,3 +1,4 @@
+local ease = require("drumlin.ease")
 local param = require("drumlin.param")
 local soft = require("drumlin.soft")
 local transform = require("drumlin.transform")
@@ -18,12 +19,7 @@ local transform = require("drumlin.transform")
 ---@param z number
 ---@return number
 local function field(p, seed, x, y, z)
-  local sum, total, weight, frequency = 0, 0, 1, 1 / p.scale
-  for octave = 0, p.octaves - 1 do
-    sum = sum + weight * noise(seed + octave, x * frequency, y * frequency, z * frequency)
-    total, weight, frequency = total + weight, weight / 2, frequency * 2
-  end
-  return p.amplitude * sum / total
+  return p.amplitude * ease.noise(seed, p.octaves, p.scale, x, y, z)
 end
 
 --- The field at a point, and its gradient.

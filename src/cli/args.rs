@@ -78,6 +78,9 @@ pub struct Globals {
     /// Stop a script that makes no progress for this long; 0 never does
     #[arg(long, value_name = "SECONDS", global = true, default_value_t = 30)]
     pub timeout: u64,
+    /// An input that an op imports, with that op's flags.
+    #[arg(skip)]
+    pub import: Option<(PathBuf, crate::document::ToolUse)>,
 }
 
 #[derive(Args, Default)]

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::args::Inputs;
+use super::args::{Globals, Inputs};
 use super::{Exit, Outcome, message, op, open, result, usage};
 use crate::files::{self, FileError};
 use crate::script::{Host, OpInfo, Param, ParamValue};
 use crate::terrain::{Role, Terrain};
 use crate::text;
 
-pub(super) fn info(inputs: &Inputs, as_json: bool) -> Outcome {
-    let terrain = open(inputs)?.terrain;
+pub(super) fn info(globals: &Globals, inputs: &Inputs, as_json: bool) -> Outcome {
+    let terrain = open(globals, inputs)?.terrain;
     let with_role = |role: Role| terrain.edges.iter().filter(|(_, edge)| edge.role() == role).count();
     let counts = [
         ("zones", terrain.zones.len()),
@@ -22,6 +22,7 @@ pub(super) fn info(inputs: &Inputs, as_json: bool) -> Outcome {
         ("open_edges", with_role(Role::Open)),
         ("binds", with_role(Role::Host)),
         ("layers", terrain.layers().len()),
+        ("curves", terrain.curves().len()),
     ];
     let bounds = Some(terrain.bounds(terrain.patches.ids())).filter(|bounds| !bounds.is_empty());
     if as_json {
@@ -159,6 +160,8 @@ fn describe(op: &OpInfo) -> Value {
         ParamValue::Toggle(toggle) => json!(toggle),
         ParamValue::Text(text) => json!(text),
         ParamValue::Vector(vector) => json!(vector.to_array()),
+        ParamValue::Pair(pair) => json!(pair),
+        ParamValue::Path(path) => json!(path.to_string()),
     };
     let param = |param: &Param| {
         json!({

@@ -2,6 +2,7 @@
 
 mod args;
 mod gate;
+mod import;
 mod inspect;
 mod op;
 mod rules;
@@ -89,13 +90,15 @@ impl Exit {
 
 fn dispatch(words: Vec<OsString>) -> Outcome {
     let mut words = args::command_first(words);
-    let Cli { command, inputs, globals } = if words.get(1).is_some_and(|word| word == "op") {
+    let import = import::take_flags(&mut words)?;
+    let Cli { command, inputs, mut globals } = if words.get(1).is_some_and(|word| word == "op") {
         let (globals, words) = Globals::among(&words.split_off(2))?;
         Cli { command: Some(Command::Op { words }), inputs: Inputs::default(), globals }
     } else {
         reject_misspelt_command(words.get(1))?;
         Cli::try_parse_from(words)?
     };
+    globals.import = import;
     if let Some(threads) = globals.threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
         pool.map_err(|error| Exit::Failed(format!("cannot start {threads} threads: {error}")))?;
@@ -106,7 +109,7 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
         Command::Op { words } => op::run(&globals, words),
         Command::Run(run) => run::run(&globals, &run),
         Command::Convert(convert) => {
-            let opened = open(&convert.inputs.into())?;
+            let opened = open(&globals, &convert.inputs.into())?;
             let options =
                 ExportOptions { refinement: convert.detail.refinement(), ..convert.output.options(&opened) };
             write(
@@ -115,7 +118,7 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
                 &options,
             )
         }
-        Command::Info { inputs, json } => inspect::info(&inputs.into(), json),
+        Command::Info { inputs, json } => inspect::info(&globals, &inputs.into(), json),
         Command::Check { inputs, each, json } => inspect::check(&inputs.into(), each, json),
         Command::Ops { name, json } => inspect::ops(&globals.host()?, name.as_deref(), json),
         Command::Gate { paths } => gate::run(&globals, &paths),
@@ -143,7 +146,8 @@ fn reject_misspelt_command(first: Option<&OsString>) -> Outcome {
     }
 }
 
-fn open_editor(globals: &Globals, Inputs { files, context }: Inputs) -> Outcome {
+fn open_editor(globals: &Globals, inputs: Inputs) -> Outcome {
+    let (importer, Inputs { files, context }) = (globals.importer_of(&inputs)?.cloned(), inputs);
     if let Some(missing) = files.iter().find(|file| !file.exists()) {
         return Err(FileError::new(missing, "there is no such file").into());
     }
@@ -152,10 +156,10 @@ fn open_editor(globals: &Globals, Inputs { files, context }: Inputs) -> Outcome 
         let _ = std::fs::create_dir_all(folder);
     }
     let options = HostOptions { keep_last_good: true, timeout: None, ..globals.host_options()? };
-    let first = if files.is_empty() {
-        document::Command::Demo
-    } else {
-        document::Command::Open { inputs: files, context }
+    let first = match importer {
+        Some(tool) => document::Command::Import(tool),
+        None if files.is_empty() => document::Command::Demo,
+        None => document::Command::Open { inputs: files, context },
     };
     editor::run(options, first).map_err(Exit::Failed)
 }
@@ -195,7 +199,10 @@ fn stop_on_interrupt(remote: Remote) {
     });
 }
 
-fn open(inputs: &Inputs) -> Result<Opened, Exit> {
+fn open(globals: &Globals, inputs: &Inputs) -> Result<Opened, Exit> {
+    if let Some(tool) = globals.importer_of(inputs)? {
+        return import::open(globals, tool, inputs);
+    }
     let opened = files::open(&inputs.files, &inputs.context)?;
     opened.problems.iter().for_each(|problem| message(format_args!("warning: {problem}")));
     Ok(opened)

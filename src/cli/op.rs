@@ -9,7 +9,7 @@ use super::args::{Cli, Globals, Inputs, Output};
 use super::{Exit, Outcome, message, open, result, select, tell_of, usage};
 use crate::document::remarks;
 use crate::files::{self, ExportOptions};
-use crate::script::{FailureKind, OpInfo, Param, ParamKind, ParamValue, Params};
+use crate::script::{Failure, FailureKind, OpInfo, Param, ParamKind, ParamValue, Params};
 use crate::terrain::Level;
 
 #[derive(Args)]
@@ -45,17 +45,14 @@ pub(super) fn run(globals: &Globals, words: Vec<OsString>) -> Outcome {
         |param: &Param| Some((param.name.clone(), matches.get_one::<ParamValue>(&flag(param))?.clone()));
     let params: Params = op.params.iter().filter_map(given).collect();
 
-    let mut opened = open(&inputs)?;
+    let mut opened = open(globals, &inputs)?;
     opened.terrain.select_all(Level::Patch);
     select.iter().try_for_each(|typed| select::apply(&host, &mut opened.terrain, typed))?;
     let path = output.path(&opened)?;
-    let outcome = host.run_op(&op.name, &opened.terrain, &params).map_err(|failure| match failure.kind {
-        FailureKind::Refused => {
-            let hint = if inputs.files.is_empty() { "; no input file was given" } else { "" };
-            Exit::Failed(format!("{}: {}{hint}", op.name, failure.as_refusal_of(&op)))
-        }
-        _ => failure.into(),
-    })?;
+    let hint =
+        if inputs.files.is_empty() && op.extensions.is_empty() { "; no input file was given" } else { "" };
+    let outcome =
+        host.run_op(&op.name, &opened.terrain, &params).map_err(|failure| exit_for(&op, failure, hint))?;
     let options = ExportOptions { written_by_ops: outcome.write_files()?, ..output.options(&opened) };
     let report =
         path.map(|path| files::export(&outcome.terrain, path, &options)).transpose().inspect_err(|_| {
@@ -71,12 +68,25 @@ pub(super) fn run(globals: &Globals, words: Vec<OsString>) -> Outcome {
     Ok(())
 }
 
+/// `hint` follows a refusal.
+pub(super) fn exit_for(op: &OpInfo, failure: Failure, hint: &str) -> Exit {
+    match failure.kind {
+        FailureKind::Refused => Exit::Failed(format!("{}: {}{hint}", op.name, failure.as_refusal_of(op))),
+        _ => failure.into(),
+    }
+}
+
 pub(super) fn flag(param: &Param) -> String {
     format!("--{}", param.name.replace('_', "-"))
 }
 
 pub(super) fn help(param: &Param) -> String {
-    let default = param.default.as_ref().map(|default| format!("; default {default}")).unwrap_or_default();
+    let default = param
+        .default
+        .as_ref()
+        .filter(|default| !default.to_string().is_empty())
+        .map(|default| format!("; default {default}"))
+        .unwrap_or_default();
     format!("{} [{}{default}]", param.doc, param.expects()).trim_start().to_owned()
 }
 

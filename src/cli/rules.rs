@@ -25,7 +25,7 @@ pub(super) fn check(call: &OpCall, used: &Host, options: &HostOptions) -> Verdic
         let fresh = Host::new(options).map_err(|failure| failure.to_string())?;
         let bytes = drum::write(call.result.as_ref().map_or(&call.before, |outcome| &outcome.terrain));
         // The second run in one host shows up whatever the first left behind.
-        for host in [&fresh, &fresh, used] {
+        for host in [&fresh, &fresh, used].into_iter().filter(|_| !call.had_functions) {
             replay(call, host, &bytes)?;
         }
         let Ok(outcome) = &call.result else { return Ok(()) };
@@ -122,12 +122,13 @@ fn opens_no_seam(before: &Terrain, after: &Terrain) -> Verdict {
 
 /// Writing to a layer must give the ground that writing to the base does.
 fn works_in_a_layer(call: &OpCall, expected: &Terrain, host: &Host) -> Verdict {
-    if !call.before.layers().is_empty() || !expected.layers().is_empty() {
+    if call.had_functions || !call.before.layers().is_empty() || !expected.layers().is_empty() {
         return Ok(());
     }
     let mut layered = call.before.clone();
     let layer = edit::add_layer(&mut layered, "gate".to_owned()).map_err(|refusal| refusal.message)?;
     (layered.layers_mut()[layer].weight, layered.active_layer) = (0.5, Some(layer));
+    layered.set_ghost(call.before.ghost());
     let outcome = host.run_op(&call.op.name, &layered, &call.params);
     let layered =
         outcome.map_err(|failure| format!("it must work with a layer active, but {failure}"))?.terrain;

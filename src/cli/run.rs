@@ -11,11 +11,11 @@ use crate::script::{Event, Host};
 use crate::terrain::Level;
 
 pub(super) fn run(globals: &Globals, run: &Run) -> Outcome {
-    if run.watch { watch(globals, run) } else { once(&globals.host()?, run) }
+    if run.watch { watch(globals, run) } else { once(globals, &globals.host()?, run) }
 }
 
-fn once(host: &Host, run: &Run) -> Outcome {
-    let mut opened = open(&run.inputs)?;
+fn once(globals: &Globals, host: &Host, run: &Run) -> Outcome {
+    let mut opened = open(globals, &run.inputs)?;
     opened.terrain.select_all(Level::Patch);
     let path = run.output.path(&opened)?;
     host.set_export_options(run.output.options(&opened));
@@ -37,7 +37,7 @@ fn watch(globals: &Globals, run: &Run) -> Outcome {
     let inputs: Vec<PathBuf> = run.inputs.files.iter().chain(&run.inputs.context).cloned().collect();
     loop {
         let (host, stamped) = (Host::new(&options)?, stamps(&inputs));
-        if let Err(exit) = once(&host, run) {
+        if let Err(exit) = once(globals, &host, run) {
             exit.announce();
         }
         let mut announced = false;

@@ -21,6 +21,8 @@ pub enum Command {
         inputs: Vec<PathBuf>,
         context: Vec<PathBuf>,
     },
+    /// A new document, made by an op that reads a file.
+    Import(ToolUse),
     /// With `replace`, the user has agreed to replace whatever is there.
     Save {
         path: PathBuf,
@@ -101,6 +103,10 @@ pub struct View {
     pub guide: Arc<Guide>,
     /// Why that tool would refuse what is under the pointer.
     pub objection: Option<String>,
+    /// The next step that the last op suggests.
+    pub offer: Option<ToolUse>,
+    /// The op that made this document from a file.
+    pub imported_by: Option<ToolUse>,
     /// How many commands have been dealt with.
     pub(super) finished: u64,
 }

@@ -10,7 +10,10 @@ use std::time::Instant;
 use super::worker::{Input, Shared};
 use super::{Command, Document, Message, Tone, ToolUse, View, Watcher, remarks, wait_until_quiet};
 use crate::files::{self, ExportOptions, FileError, Format, Report};
-use crate::script::{Failure, FailureKind, GizmoKind, Guide, Host, HostOptions, Outcome, sources};
+use crate::script::{
+    Failure, FailureKind, Guide, Host, HostOptions, OPENS_ALONE, OpInfo, Outcome, ParamKind, importer,
+    sources,
+};
 use crate::terrain::Terrain;
 use crate::text;
 
@@ -39,6 +42,7 @@ impl Session {
                 theirs.overtaken.store(true, Ordering::SeqCst);
                 remote.stop();
             }
+            theirs.stale.fetch_or(is_lua, Ordering::SeqCst);
             let _ = inputs.send(Input::FilesChanged);
         });
         let watcher = watcher.map_err(|error| format!("cannot watch for changes to ops: {error}"))?;
@@ -106,15 +110,13 @@ impl Session {
             return;
         }
         let terrain = self.preview.as_ref().unwrap_or(self.document.terrain());
-        let is_hovering = self
-            .host
-            .op(&op)
-            .is_ok_and(|op| op.gizmo.as_ref().is_some_and(|gizmo| gizmo.kind == GizmoKind::Edge));
+        let follows_pointer =
+            |op: Arc<OpInfo>| op.gizmo.as_ref().is_some_and(|gizmo| gizmo.kind.follows_pointer());
         // Over its own result, an overlay would show a second run.
-        let with_lines = is_hovering
+        let with_overlay = self.host.op(&op).is_ok_and(follows_pointer)
             || self.preview.is_none() && self.document.adjustable().is_none_or(|run| run.op.name != op);
-        let guide = self.host.guide(&op, terrain, &params, with_lines);
-        let has_lines = guide.as_ref().is_ok_and(|guide| !guide.lines.is_empty());
+        let guide = self.host.guide(&op, terrain, &params, with_overlay);
+        let has_lines = guide.as_ref().is_ok_and(|guide| guide.is_preview);
         self.view.objection = has_lines
             .then(|| self.host.run_op(&op, terrain, &params).err())
             .flatten()
@@ -161,6 +163,7 @@ impl Session {
                 }
             }
             Command::Open { inputs, context } => self.open(&inputs, &context),
+            Command::Import(tool) => self.import(tool),
             Command::Preview(Some(tool)) => self.preview(tool),
             Command::Preview(None) => self.say(Tone::Plain, "Cancelled.".to_owned()),
             Command::Hold(tool) => {
@@ -217,6 +220,14 @@ impl Session {
     }
 
     fn open(&mut self, inputs: &[PathBuf], context: &[PathBuf]) {
+        let ops = self.host.ops();
+        if let Some((file, (op, params))) = inputs.iter().find_map(|file| Some((file, importer(&ops, file)?)))
+        {
+            return match inputs.len() + context.len() {
+                1 => self.import(ToolUse { op: op.name.clone(), params }),
+                _ => self.say(Tone::Error, FileError::new(file, OPENS_ALONE).to_string()),
+            };
+        }
         let opened = match files::open(inputs, context) {
             Ok(opened) => opened,
             Err(error) => return self.say(Tone::Error, error.to_string()),
@@ -238,18 +249,42 @@ impl Session {
         }
     }
 
+    /// It is the first step of a new document, so that its params can still be changed. If it refuses,
+    /// what was open stays, unless that is nothing.
+    fn import(&mut self, tool: ToolUse) {
+        let (start, mut document) = (Instant::now(), Document::default());
+        let result = document.run(&self.host, &tool.op, &tool.params);
+        if result.is_ok() || self.document.terrain().patches.is_empty() {
+            let op = self.host.op(&tool.op).ok();
+            let param = op.iter().flat_map(|op| &op.params).find(|param| param.kind == ParamKind::Image);
+            let file = PathBuf::from(
+                param
+                    .and_then(|param| tool.params.get(&param.name))
+                    .map(ToString::to_string)
+                    .unwrap_or_default(),
+            );
+            self.replace(Terrain::default(), &file_name(&file), None);
+            self.view.folder = file.parent().map(Path::to_owned).unwrap_or_default();
+            (self.document, self.view.imported_by) = (document, Some(tool.clone()));
+        }
+        self.tell_of_op(&tool.op, result, "", start);
+    }
+
     fn replace(&mut self, terrain: Terrain, title: &str, path: Option<PathBuf>) {
         self.document = Document::new(terrain, path);
         self.view = View {
             title: title.to_owned(),
             generation: self.view.generation + 1,
             message: Message::default(),
+            offer: None,
+            imported_by: None,
             ..self.view.clone()
         };
     }
 
     fn reload(&mut self) {
         let start = Instant::now();
+        self.shared.stale.store(false, Ordering::SeqCst);
         let mut reloaded = self.host.refresh().reloaded;
         match self.watcher.watch(self.host.folders_to_watch()) {
             Ok(true) => reloaded.extend(self.host.refresh().reloaded),
@@ -264,7 +299,10 @@ impl Session {
         if self.shared.overtaken.swap(false, Ordering::SeqCst) || self.document.last_run_used(&reloaded) {
             self.shared.reloading.store(true, Ordering::SeqCst);
             self.publish();
-            if let Some(name) = self.document.last_run().map(|run| run.op.name.clone())
+            if self.shared.stale.load(Ordering::SeqCst) {
+                // The next reload is on its way, and will redo it with the newest code.
+                self.shared.overtaken.store(true, Ordering::SeqCst);
+            } else if let Some(name) = self.document.last_run().map(|run| run.op.name.clone())
                 && let Some(result) = self.document.run_again(&self.host, None)
             {
                 self.tell_of_op(&name, result, "Reloaded. ", start);
@@ -288,6 +326,7 @@ impl Session {
                 let said: Vec<String> =
                     outcome.changed.then_some(timed).into_iter().chain(remarks(&op, &outcome)).collect();
                 self.say(Tone::Plain, format!("{lead}{}", said.join(" ")));
+                self.view.offer = outcome.offer.map(|(op, params)| ToolUse { op, params });
             }
             (Err(failure), _) => self.complain(name, &failure),
             (Ok(_), None) => {}
@@ -302,7 +341,7 @@ impl Session {
     }
 
     fn say(&mut self, tone: Tone, text: String) {
-        self.view.message = Message { tone, text, element: None };
+        (self.view.message, self.view.offer) = (Message { tone, text, element: None }, None);
     }
 
     fn publish(&self) {

@@ -23,6 +23,8 @@ pub(super) struct Shared {
     pub reloading: AtomicBool,
     /// That redo was stopped by yet another change.
     pub overtaken: AtomicBool,
+    /// Code has changed since it was last read.
+    pub stale: AtomicBool,
 }
 
 pub struct Worker {

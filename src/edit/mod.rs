@@ -8,11 +8,13 @@ mod build;
 mod copy;
 mod cuts;
 mod delta;
+mod fit;
 mod layers;
 mod merge;
 mod orient;
 mod separate;
 mod settle;
+mod sheets;
 mod split;
 
 pub use assemble::{Assembly, Side};
@@ -20,9 +22,11 @@ pub use build::{FLATNESS, Sum, add_edge, add_vertex, fitting_type, place, set_ma
 pub use copy::copy;
 pub use cuts::{Cut, Cuts};
 pub use delta::{BATCH, Deltas, Written, write_delta};
+pub use fit::{Fitted, Fitter, Region, System, residual};
 pub use layers::{add_layer, find_layer, merge_layer, remove_layer};
 pub use merge::merge;
 pub use orient::{flip, turn};
 pub use separate::{Copies, separate};
-pub use settle::settle;
+pub use settle::{drop_unused, settle};
+pub use sheets::{push_ghost, set_lattice_attribute};
 pub use split::{Split, split};

@@ -61,4 +61,6 @@ fn rename_corners(terrain: &mut Terrain, patch: PatchId, from: [u8; 4], mirrored
         .filter(|paint| paint.fits(orders))
         .map(|paint| Arc::new(paint.with_axes_swapped(orders, mirrored)));
     terrain.set_paint(patch, paint);
+    let old = terrain.attributes.clone();
+    terrain.attributes.inherit_sheets(patch, &old, patch, |sheet| sheet.with_axes_swapped(mirrored));
 }

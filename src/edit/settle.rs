@@ -14,13 +14,16 @@ pub fn settle(terrain: &mut Terrain, before: &Terrain) -> Result<(), Refusal> {
         terrain.check_since(before)?;
     }
     terrain.attributes.drop_empty();
+    // Frees a ghost that the op has ended.
+    terrain.set_ghost(terrain.ghost());
     if before.may_have_locks() {
         check_locks(terrain, before)?;
     }
     Ok(())
 }
 
-fn drop_unused(terrain: &mut Terrain, before: &Terrain) {
+/// The edges and vertices that have lost their patches since `before`.
+pub fn drop_unused(terrain: &mut Terrain, before: &Terrain) {
     let unused = |&edge: &EdgeId| terrain.edges.get(edge).is_some_and(|edge| edge.sides() == [None; 2]);
     let edges: Vec<EdgeId> = terrain.edges.diff(&before.edges).filter(unused).collect();
     for edge in edges {

@@ -14,7 +14,9 @@ use super::cuts::{Cuts, halved_edges};
 use super::{BATCH, FLATNESS, fitting_type};
 use crate::bezier::{self, Cubic, Net};
 use crate::refuse;
-use crate::terrain::{Control, EdgeId, Field, Id, PatchId, PatchStyle, Refusal, Terrain, VertexId, sorted};
+use crate::terrain::{
+    Control, EdgeId, Field, Ghost, Haunt, Id, PatchId, PatchStyle, Refusal, Terrain, VertexId, sorted,
+};
 
 /// A child of an auto patch stays auto if no twist of it is above this, in metres.
 const NO_TWIST: f64 = 1e-6;
@@ -39,6 +41,7 @@ struct Halves {
     middle: VertexId,
 }
 
+/// The ghost is carried over to the children.
 pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split, Refusal> {
     cuts.check_locks(terrain)?;
     let (old, patches) = (terrain.clone(), cuts.by_patch());
@@ -48,6 +51,9 @@ pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split,
         cuts,
         halves: FxHashMap::default(),
         binds: Vec::new(),
+        old_ghost: &old.ghost(),
+        ghost: old.ghost(),
+        doubled: Vec::new(),
         result: Split::default(),
     };
     splitter.halves.reserve(2 * patches.len());
@@ -78,7 +84,7 @@ pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split,
             .try_for_each(|(&(patch, axes), insides)| splitter.split_patch(patch, axes, insides))?;
     }
 
-    let Splitter { halves, binds, result, .. } = splitter;
+    let Splitter { halves, binds, ghost, doubled, result, .. } = splitter;
     binds.into_iter().try_for_each(|(host, fine)| terrain.bind(host, &fine))?;
     let middles: Vec<VertexId> = sorted(halves.into_values().map(|halves| halves.middle));
     let kinds: Vec<_> = middles
@@ -91,6 +97,8 @@ pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split,
             terrain.vertices[vertex].kind = kind;
         }
     }
+    terrain.set_ghost(ghost);
+    super::sheets::join_ghost(terrain, doubled);
     Ok(result)
 }
 
@@ -102,6 +110,10 @@ struct Splitter<'a> {
     halves: FxHashMap<EdgeId, Halves>,
     /// To be made once the patches are in place.
     binds: Vec<(EdgeId, SmallVec<[EdgeId; 4]>)>,
+    old_ghost: &'a Ghost,
+    ghost: Ghost,
+    /// The children that have more tiles than their part of the parent had.
+    doubled: Vec<PatchId>,
     result: Split,
 }
 
@@ -205,7 +217,7 @@ impl Splitter<'_> {
 
     /// `insides` has one entry for each field.
     fn split_patch(&mut self, id: PatchId, axes: [bool; 2], insides: &[Inside]) -> Result<(), Refusal> {
-        let (old, patch) = (self.old, &self.old.patches[id]);
+        let patch = &self.old.patches[id];
         // Each side's pieces in the patch's own direction. A side that is not halved has one, twice.
         let (mut pieces, mut middles) = (patch.edges().map(|edge| [edge; 2]), [None; 4]);
         for side in (0..4).filter(|&side| axes[super::cuts::axis_of(side)]) {
@@ -265,21 +277,33 @@ impl Splitter<'_> {
             for (field, twists) in self.new.fields_mut().zip(twists()).filter(|_| manual) {
                 field.set_twists(child, *twists);
             }
-            if let Some(paint) = old.paint(id).filter(|paint| paint.fits(patch.style.orders)) {
-                let half = [if axes[1] { index / 2 } else { index }, if axes[1] { index % 2 } else { 0 }];
-                self.new.set_paint(
-                    child,
-                    Some(Arc::new(
-                        paint.part(patch.style.orders, [0, 1].map(|axis| axes[axis].then_some(half[axis]))),
-                    )),
-                );
-            }
+            let half = [if axes[1] { index / 2 } else { index }, if axes[1] { index % 2 } else { 0 }];
+            self.hand_down(id, child, [0, 1].map(|axis| axes[axis].then_some(half[axis])));
             self.result.children.push(child);
         }
         center.into_iter().for_each(|center| {
             self.new.attributes.inherit_common(center.element(), patch.vertices().map(Id::element))
         });
         Ok(())
+    }
+
+    /// Gives a child its part of all that is kept by tile. `halves` says, for each axis that is cut,
+    /// which half it is.
+    fn hand_down(&mut self, parent: PatchId, child: PatchId, halves: [Option<usize>; 2]) {
+        let (old, orders) = (self.old, self.new.patches[child].style.orders);
+        let old_orders = old.patches[parent].style.orders;
+        if let Some(paint) = old.paint(parent).filter(|paint| paint.fits(old_orders)) {
+            self.new.set_paint(child, Some(Arc::new(paint.part(old_orders, halves))));
+        }
+        self.new
+            .attributes
+            .inherit_sheets(child, &old.attributes, parent, |sheet| sheet.part(orders, halves));
+        if let Some(Haunt { entry, wanted }) = self.old_ghost.get(parent) {
+            let wanted = wanted.as_ref().map(|sheet| Arc::new(sheet.part(orders, halves)));
+            self.doubled
+                .extend((0..2).any(|axis| halves[axis].is_some() && old_orders[axis] == 2).then_some(child));
+            self.ghost.set(child, Haunt { entry: entry.part(halves), wanted });
+        }
     }
 
     /// Calls `work` with the old terrain, one of its fields, and the same field of the new one.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use egui::{CentralPanel, Context, Frame, Key, Panel, Ui};
 
-use super::dialogs::{self, Answer, FileDialog, FileJob};
+use super::dialogs::{self, Answer, Chosen, FileDialog, FileJob};
 use super::menus::{self, Action};
 use super::outliner::Outliner;
 use super::tools::Tools;
@@ -13,7 +13,7 @@ use super::viewport::Viewport;
 use super::{status, theme};
 use crate::bounds::Bounds;
 use crate::document::{Command, View, Worker};
-use crate::script::HostOptions;
+use crate::script::{HostOptions, ParamValue};
 use crate::terrain::SelectMode;
 
 /// A job that is over sooner than this shows no progress, so quick ones do not flicker.
@@ -101,6 +101,9 @@ impl App {
             // A panel that changes size needs a second frame to settle.
             ui.ctx().request_repaint();
         }
+        if let Some(tool) = newest.imported_by.clone().filter(|_| newest.generation != self.view.generation) {
+            self.tools.take_up(tool);
+        }
         self.view = newest;
         let (view, context) = (self.view.clone(), ui.ctx().clone());
         let (mut actions, mut commands) = (Vec::new(), Vec::new());
@@ -116,7 +119,7 @@ impl App {
         Panel::top("menus").show(ui, |ui| menus::bar(ui, &view, &mut actions));
         let is_slow = self.busy_since.is_some_and(|since| since.elapsed() >= PATIENCE) && self.is_busy();
         let job = is_slow.then(|| self.worker.progress().unwrap_or_default());
-        if Panel::bottom("status").show(ui, |ui| status::line(ui, &view, job)).inner {
+        if Panel::bottom("status").show(ui, |ui| status::line(ui, &view, job, &mut commands)).inner {
             self.worker.cancel();
         }
         Panel::left("tools")
@@ -131,6 +134,9 @@ impl App {
             .frame(Frame::NONE)
             .show(ui, |ui| self.viewport.show(ui, &view, &mut self.tools, &mut commands));
         status::problems(&context, &view, self.viewport.camera.rect);
+        if let Some(param) = self.tools.browsing.take() {
+            self.ask_for_file(FileJob::Choose(param));
+        }
         self.show_dialog(&context);
 
         for command in commands {
@@ -174,6 +180,7 @@ impl App {
             Action::SetLevel(level) => self.worker.send(select(level, SelectMode::Add)),
             Action::FrameSelection => self.viewport.frame_selection(&view.terrain),
             Action::FrameAll => self.viewport.frame(Bounds::EMPTY),
+            Action::ScaleBrush(factor) => drop(self.tools.scale_brush(&view, factor)),
             Action::ToggleCage => self.viewport.hides_cage ^= true,
             Action::Op(index) => {
                 self.tools.invoke(&view.ops[index]).into_iter().for_each(|command| self.worker.send(command))
@@ -199,8 +206,16 @@ impl App {
             Some(Dialog::File(dialog)) => match dialog.show(context, &self.view) {
                 Answer::Waiting => return,
                 Answer::Cancelled => self.exit = None,
-                Answer::Given(open @ Command::Open { .. }) => self.leave(Exit::For(open)),
-                Answer::Given(write) => self.worker.send(write),
+                Answer::Given(Chosen::Command(open @ Command::Open { .. })) => self.leave(Exit::For(open)),
+                Answer::Given(Chosen::Command(write)) => self.worker.send(write),
+                Answer::Given(Chosen::Param(name, path)) => {
+                    let redo = self.tools.set(
+                        &self.view,
+                        &name,
+                        ParamValue::Text(path.to_string_lossy().into_owned()),
+                    );
+                    redo.into_iter().for_each(|command| self.worker.send(command));
+                }
             },
             Some(Dialog::Unsaved) => match dialogs::ask_about_unsaved(context, &self.view) {
                 Answer::Waiting => return,

@@ -1,12 +1,15 @@
 //! The questions that the window asks: which file, and whether to save first.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Arc;
 
 use egui::{Button, Color32, Context, Id, Key, Modal, RichText, ScrollArea, TextEdit, Ui};
 
 use super::theme;
 use crate::document::{Command, View};
 use crate::files::{self, Format};
+use crate::formats::raster;
+use crate::script::{OpInfo, importer};
 use crate::text;
 
 pub enum Answer<T> {
@@ -55,17 +58,25 @@ pub fn modal(context: &Context, title: &str, body: impl FnOnce(&mut Ui), buttons
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum FileJob {
     Open,
     Save,
     Export,
+    /// An image, for this param of the chosen tool.
+    Choose(String),
+}
+
+pub enum Chosen {
+    Command(Command),
+    Param(String, PathBuf),
 }
 
 /// A folder to click through, and a name in it. A whole path can be typed as the name.
 pub struct FileDialog {
     job: FileJob,
     folder: PathBuf,
+    ops: Vec<Arc<OpInfo>>,
     /// Folders among them end in a separator.
     entries: Vec<String>,
     name: String,
@@ -79,22 +90,32 @@ impl FileDialog {
     pub fn new(job: FileJob, view: &View) -> Self {
         let stem = Path::new(&view.title).file_stem().unwrap_or_default().to_string_lossy();
         let name = match job {
-            FileJob::Open => String::new(),
+            FileJob::Open | FileJob::Choose(_) => String::new(),
             FileJob::Save => format!("{stem}.drum"),
             FileJob::Export => format!("{stem}.glb"),
         };
         let (folder, entries, complaint) = Default::default();
-        let mut dialog = Self { job, folder, entries, name, complaint, replacing: None, selects_name: true };
+        let mut dialog = Self {
+            job,
+            ops: view.ops.clone(),
+            folder,
+            entries,
+            name,
+            complaint,
+            replacing: None,
+            selects_name: true,
+        };
         dialog.enter(&view.folder.join("."));
         dialog
     }
 
-    pub fn show(&mut self, context: &Context, view: &View) -> Answer<Command> {
+    pub fn show(&mut self, context: &Context, view: &View) -> Answer<Chosen> {
         let (title, hint) = match self.job {
             FileJob::Open => (
                 "Open",
-                "A .drum, .bpt or zone file. With no name, all the zones in this folder open as one world.",
+                "A .drum, .bpt, zone file or heightmap. With no name, all the zones in this folder open as one world.",
             ),
+            FileJob::Choose(_) => ("Choose", "A grey image or a heightmap: PNG, TIFF, EXR or RAW."),
             FileJob::Save => ("Save", "A .drum keeps everything. For other formats, use Export."),
             FileJob::Export => (
                 "Export",
@@ -181,17 +202,20 @@ impl FileDialog {
     }
 
     fn read_folder(&self, folder: &Path) -> Vec<String> {
-        let suits = |format: Format| match self.job {
-            FileJob::Open => format.can_open(),
-            FileJob::Save => format == Format::Drum,
-            FileJob::Export => format != Format::Drum,
+        let suits = |path: &Path| match (&self.job, Format::of(path)) {
+            (FileJob::Choose(_), _) => path.extension().is_some_and(|found| {
+                raster::EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known))
+            }),
+            (job, Err(_)) => *job == FileJob::Open && importer(&self.ops, path).is_some(),
+            (FileJob::Open, Ok(format)) => format.can_open(),
+            (job, Ok(format)) => (*job == FileJob::Save) == (format == Format::Drum),
         };
         let entry = |entry: std::fs::DirEntry| {
             let name = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
             if entry.path().is_dir() {
                 Some((false, format!("{name}{MAIN_SEPARATOR}")))
             } else {
-                Format::of(&entry.path()).is_ok_and(suits).then_some((true, name))
+                suits(&entry.path()).then_some((true, name))
             }
         };
         let entries = crate::terrain::sorted(
@@ -200,19 +224,22 @@ impl FileDialog {
         [format!("..{MAIN_SEPARATOR}")].into_iter().chain(entries.into_iter().map(|(_, name)| name)).collect()
     }
 
-    fn accept(&mut self, view: &View) -> Result<Command, String> {
+    fn accept(&mut self, view: &View) -> Result<Chosen, String> {
         // Explorer's "Copy as path" adds the quotes.
         let mut path = self.folder.join(self.name.trim().trim_matches('"'));
         let openable = files::expand(std::slice::from_ref(&path)).is_ok_and(|files| files[0].is_file());
         if self.job == FileJob::Open && openable {
-            return Ok(Command::Open { inputs: vec![path], context: Vec::new() });
+            return Ok(Chosen::Command(Command::Open { inputs: vec![path], context: Vec::new() }));
+        }
+        if let (FileJob::Choose(param), true) = (&self.job, path.is_file()) {
+            return Ok(Chosen::Param(param.clone(), path));
         }
         if path.is_dir() {
             self.enter(&path);
             self.name.clear();
             return Err("Choose a file, or type its name.".to_owned());
         }
-        if self.job == FileJob::Open {
+        if matches!(self.job, FileJob::Open | FileJob::Choose(_)) {
             return Err("There is no such file.".to_owned());
         }
         if self.job == FileJob::Save {
@@ -231,10 +258,10 @@ impl FileDialog {
         if !existing.is_empty() && self.replacing.replace(path.clone()).as_ref() != Some(&path) {
             return Err(format!("This would replace {}.", text::list(existing)));
         }
-        Ok(if self.job == FileJob::Save {
+        Ok(Chosen::Command(if self.job == FileJob::Save {
             Command::Save { path, replace: true }
         } else {
             Command::Export(path)
-        })
+        }))
     }
 }

@@ -29,6 +29,8 @@ pub enum Action {
     FrameSelection,
     FrameAll,
     ToggleCage,
+    /// By this factor.
+    ScaleBrush(f64),
     /// By its place among the view's ops.
     Op(usize),
 }
@@ -84,7 +86,11 @@ const LEVELS: [Entry; 4] = [
     entry(Action::SetLevel(Level::Zone), "Zone", PLAIN, Key::Num4),
 ];
 
-const OTHER_KEYS: [Entry; 1] = [entry(Action::Redo, "Redo", CTRL, Key::Y)];
+const OTHER_KEYS: [Entry; 3] = [
+    entry(Action::Redo, "Redo", CTRL, Key::Y),
+    entry(Action::ScaleBrush(0.8), "Smaller brush", PLAIN, Key::OpenBracket),
+    entry(Action::ScaleBrush(1.25), "Larger brush", PLAIN, Key::CloseBracket),
+];
 
 /// The actions whose keys were pressed, in order. The window's own keys come before those of ops.
 pub fn pressed(context: &Context, ops: &[Arc<OpInfo>]) -> Vec<Action> {

@@ -6,6 +6,7 @@
 mod app;
 mod camera;
 mod dialogs;
+mod drawing;
 mod gizmo;
 mod gpu;
 mod idle;
@@ -17,6 +18,7 @@ mod params;
 mod picking;
 mod pointer;
 mod status;
+mod stroke;
 mod theme;
 mod tools;
 mod viewport;

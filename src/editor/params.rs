@@ -3,12 +3,18 @@
 use egui::{ComboBox, DragValue, Grid, Response, TextEdit, Ui};
 
 use crate::script::{Param, ParamKind, ParamValue, Params};
-use crate::terrain::Terrain;
+use crate::terrain::{Level, Terrain};
 use crate::text;
 
 /// `values` holds only what the user has set, so an op's new defaults show when it reloads.
-/// Returns whether any changed.
-pub fn show(ui: &mut Ui, params: &[Param], values: &mut Params, terrain: &Terrain) -> bool {
+/// Returns whether any changed. `browsing` is set to a param for which the user asks to choose a file.
+pub fn show(
+    ui: &mut Ui,
+    params: &[Param],
+    values: &mut Params,
+    terrain: &Terrain,
+    browsing: &mut Option<String>,
+) -> bool {
     let before = values.clone();
     let value_of = |name: &str| {
         before.get(name).or_else(|| params.iter().find(|param| param.name == name)?.default.as_ref())
@@ -28,7 +34,12 @@ pub fn show(ui: &mut Ui, params: &[Param], values: &mut Params, terrain: &Terrai
             };
             let label = if param.doc.is_empty() { label } else { label.on_hover_text(&param.doc) };
             match &mut value {
-                Some(value) => ui.horizontal(|ui| widget(ui, param, value, &label, terrain)).inner,
+                Some(value) => drop(ui.horizontal(|ui| {
+                    widget(ui, param, value, &label, terrain);
+                    if param.kind == ParamKind::Image && named(ui.button("…"), "Browse").clicked() {
+                        *browsing = Some(param.name.clone());
+                    }
+                })),
                 None => drop(ui.weak("automatic")),
             }
             ui.end_row();
@@ -46,13 +57,15 @@ fn widget(ui: &mut Ui, param: &Param, value: &mut ParamValue, label: &Response, 
     let response = match value {
         ParamValue::Number(number) => ui.add(drag_value(param, number)),
         ParamValue::Toggle(toggle) => ui.checkbox(toggle, ""),
-        ParamValue::Vector(vector) => {
-            ui.spacing_mut().item_spacing.x = 3.0;
-            for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-                named(ui.add(drag_value(param, &mut vector[axis])), &format!("{} {name}", param.label))
-                    .on_hover_text(name);
+        ParamValue::Vector(vector) => return components(ui, param, vector.as_mut(), &["x", "y", "z"]),
+        ParamValue::Pair(pair) => return components(ui, param, pair, &["first", "second"]),
+        ParamValue::Path(path) => {
+            let mut typed = path.to_string();
+            let field = text_field(ui, &mut typed);
+            if let Some(parsed) = typed.parse().ok().filter(|_| typed != path.to_string()) {
+                *path = parsed;
             }
-            return;
+            field
         }
         ParamValue::Text(chosen) if param.kind == ParamKind::Choice => {
             let shown = text::title(chosen);
@@ -65,14 +78,12 @@ fn widget(ui: &mut Ui, param: &Param, value: &mut ParamValue, label: &Response, 
         }
         ParamValue::Text(typed) => {
             let field = text_field(ui, typed);
-            let names: Vec<&String> = match param.kind {
-                ParamKind::Zone => terrain.zones.iter().map(|(_, zone)| &zone.name).collect(),
-                ParamKind::Layer => terrain.layers().iter().map(|layer| &layer.name).collect(),
-                _ => Vec::new(),
-            };
+            let names = suggestions(param.kind, terrain);
             if !names.is_empty() {
                 let list = |ui: &mut Ui| {
-                    names.into_iter().for_each(|name| drop(ui.selectable_value(typed, name.clone(), name)))
+                    for name in &names {
+                        ui.selectable_value(typed, name.clone(), if name.is_empty() { "None" } else { name });
+                    }
                 };
                 ComboBox::from_id_salt(&param.name)
                     .width(0.0)
@@ -84,6 +95,44 @@ fn widget(ui: &mut Ui, param: &Param, value: &mut ParamValue, label: &Response, 
         }
     };
     response.labelled_by(label.id);
+}
+
+fn components(ui: &mut Ui, param: &Param, numbers: &mut [f64], names: &[&str]) {
+    ui.spacing_mut().item_spacing.x = 3.0;
+    for (number, &name) in numbers.iter_mut().zip(names) {
+        named(ui.add(drag_value(param, number)), &format!("{} {name}", param.label)).on_hover_text(name);
+    }
+}
+
+/// What the list beside a text field offers.
+fn suggestions(kind: ParamKind, terrain: &Terrain) -> Vec<String> {
+    const MASKS: [&str; 8] = [
+        "",
+        "selection",
+        "slope(0, 25)",
+        "slope(35, 180)",
+        "height(0, 100)",
+        "curvature(0.01)",
+        "noise(60)",
+        "slope(0, 25) and not noise(60)",
+    ];
+    let curves = terrain.curves().iter().map(|curve| curve.name.clone());
+    match kind {
+        ParamKind::Zone => terrain.zones.iter().map(|(_, zone)| zone.name.clone()).collect(),
+        ParamKind::Layer => terrain.layers().iter().map(|layer| layer.name.clone()).collect(),
+        ParamKind::Curve => curves.collect(),
+        ParamKind::Mask => {
+            let quoted =
+                |name: &str| if name.contains('"') { format!("'{name}'") } else { format!("\"{name}\"") };
+            let painted =
+                terrain.attributes.names(Level::Patch).filter_map(|name| name.strip_prefix("mask:"));
+            let own = painted
+                .map(|name| format!("painted({})", quoted(name)))
+                .chain(curves.map(|name| format!("curve({})", quoted(&name))));
+            MASKS.map(str::to_owned).into_iter().chain(own).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// For a widget with no label of its own to go by.

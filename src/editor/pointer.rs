@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use egui::{Align2, Color32, Key, PointerButton, Pos2, Rect, Response, Stroke, StrokeKind, Ui, Vec2};
 
+use super::drawing::Drawing;
 use super::gizmo::{Gizmo, Grab, Part};
 use super::picking::{Picked, Picker};
 use super::tools::Tools;
@@ -43,11 +44,12 @@ pub struct Pointer {
     under: Option<Picked>,
     /// The tool that the worker was last told of.
     held: Option<ToolUse>,
+    drawing: Drawing,
 }
 
 impl Pointer {
     pub fn is_dragging(&self) -> bool {
-        self.drag.is_some()
+        self.drag.is_some() || self.drawing.is_held()
     }
 
     pub fn hovered(&self) -> Option<Element> {
@@ -58,6 +60,14 @@ impl Pointer {
         let (ui, response, view) = (frame.ui, frame.response, frame.view);
         let op = frame.tools.chosen(view);
         let kind = op.as_ref().and_then(|op| Some(op.gizmo.as_ref()?.kind));
+        if let Some((op, kind)) =
+            op.as_ref().zip(kind.filter(|kind| kind.is_brush() || *kind == GizmoKind::Point))
+        {
+            (self.under, self.drag) = (None, None);
+            self.hold(Some(frame.tools.with(op, [])), frame.commands);
+            return self.drawing.handle(frame, op, kind, is_navigating);
+        }
+        self.drawing.let_go(frame.commands);
         let gizmo =
             kind.zip(view.guide.anchor).map(|(kind, (origin, direction))| Gizmo { kind, origin, direction });
         let (at, pressed_at) = ui.input(|input| (input.pointer.latest_pos(), input.pointer.press_origin()));
@@ -93,10 +103,7 @@ impl Pointer {
             }
         }
         let held = op.map(|op| with_edge(frame, &op));
-        if self.held != held {
-            frame.commands.push(Command::Hold(held.clone()));
-            self.held = held;
-        }
+        self.hold(held, frame.commands);
         // Over a part of the gizmo a click still selects, but a drag will not.
         self.under.take_if(|_| part.is_some());
         self.paint(frame, gizmo, part, at);
@@ -105,6 +112,13 @@ impl Pointer {
             Some(Drag::Gizmo { shown: Some(tool), .. }) => Some(tool.params.clone()),
             _ => None,
         };
+    }
+
+    fn hold(&mut self, tool: Option<ToolUse>, commands: &mut Vec<Command>) {
+        if self.held != tool {
+            commands.push(Command::Hold(tool.clone()));
+            self.held = tool;
+        }
     }
 
     fn carry_on(&mut self, frame: &mut Frame, at: Option<Pos2>) {
@@ -211,7 +225,8 @@ fn begin(frame: &mut Frame, op: Option<Arc<OpInfo>>, gizmo: Option<Gizmo>, start
     let (view, picker, workspace) = (frame.view, frame.picker, &frame.view.terrain.workspace);
     let grabbed = gizmo.and_then(|gizmo| Some((gizmo, gizmo.part_at(picker.camera, start)?)));
     let on_shift = view.ops.iter().find(|op| {
-        op.gizmo.as_ref().is_some_and(|gizmo| gizmo.on_shift_drag) && op.applies_at(workspace.level)
+        op.gizmo.as_ref().is_some_and(|gizmo| gizmo.on_shift_drag && !gizmo.kind.is_brush())
+            && op.applies_at(workspace.level)
     });
     if let Some(op) = on_shift.filter(|_| frame.ui.input(|input| input.modifiers.shift)) {
         let on_selection = picker.ground(start).filter(|hit| {

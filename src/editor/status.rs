@@ -3,12 +3,12 @@
 use egui::{Align, Label, Layout, ProgressBar, RichText, Ui};
 
 use super::theme;
-use crate::document::{Tone, View};
+use crate::document::{Command, Tone, View};
 use crate::script::Progress;
 use crate::text;
 
 /// Returns whether the user asked to stop the job.
-pub fn line(ui: &mut Ui, view: &View, job: Option<Progress>) -> bool {
+pub fn line(ui: &mut Ui, view: &View, job: Option<Progress>, commands: &mut Vec<Command>) -> bool {
     let mut stop = false;
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -39,6 +39,17 @@ pub fn line(ui: &mut Ui, view: &View, job: Option<Progress>) -> bool {
                         Tone::Warning => theme::WARNING,
                         Tone::Error => theme::ERROR,
                     };
+                    let offered = view
+                        .offer
+                        .as_ref()
+                        .and_then(|tool| Some((tool, view.ops.iter().find(|op| op.name == tool.op)?)));
+                    if let Some((tool, op)) = offered {
+                        let button = egui::Button::new(RichText::new(&op.label).color(egui::Color32::BLACK))
+                            .fill(theme::ACCENT)
+                            .small();
+                        let button = super::params::named(ui.add(button), &format!("{} now", op.label));
+                        commands.extend(button.on_hover_text(&op.doc).clicked().then(|| tool.clone().into()));
+                    }
                     let first_line = view.message.text.lines().next().unwrap_or_default();
                     ui.add(
                         Label::new(RichText::new(first_line).color(color))

@@ -7,7 +7,7 @@ use egui::{Button, Color32, Id, Key, RichText, ScrollArea, TextEdit, Ui};
 
 use super::{menus, params, theme};
 use crate::document::{Command, ToolUse, View};
-use crate::script::{OpInfo, ParamValue, Params, Purpose, param};
+use crate::script::{GizmoKind, OpInfo, ParamValue, Params, Purpose, param};
 use crate::text;
 
 #[derive(Default)]
@@ -18,6 +18,8 @@ pub struct Tools {
     values: HashMap<String, Params>,
     /// Shown in place of `values` during a drag, which may yet be cancelled.
     pub dragged: Option<Params>,
+    /// The param that the user wants to choose a file for.
+    pub browsing: Option<String>,
 }
 
 impl Tools {
@@ -40,7 +42,7 @@ impl Tools {
 
     /// The command that applies the chosen tool.
     pub fn apply(&self, view: &View) -> Option<Command> {
-        self.chosen(view).map(|op| self.with(&op, []).into())
+        self.chosen(view).filter(|op| !is_drawn(op)).map(|op| self.with(&op, []).into())
     }
 
     pub fn chosen(&self, view: &View) -> Option<Arc<OpInfo>> {
@@ -69,6 +71,59 @@ impl Tools {
         params.retain(|name, _| !pointed_params(op).contains(name));
         params.extend(op.gizmo.iter().flat_map(|gizmo| gizmo.params.clone()).zip(values));
         ToolUse { op: op.name.clone(), params }
+    }
+
+    /// `op` with the values that `chosen` has for the params that place and size a brush.
+    pub fn standing_in(&self, op: &OpInfo, chosen: &OpInfo) -> ToolUse {
+        let mut tool = self.with(op, []);
+        let mut values = param::complete(&chosen.params, &self.with(chosen, []).params).unwrap_or_default();
+        values.retain(|name, _| {
+            op.params.iter().any(|param| chosen.params.contains(param) && param.name == *name)
+        });
+        tool.params.extend(values);
+        let sizes = |op: &OpInfo| {
+            op.gizmo.iter().filter(|gizmo| gizmo.kind.is_brush()).map(|gizmo| gizmo.params[2].clone()).next()
+        };
+        if let Some((name, radius)) = sizes(op).zip(sizes(chosen).and_then(|name| self.number(chosen, &name)))
+        {
+            tool.params.insert(name, ParamValue::Number(radius));
+        }
+        tool
+    }
+
+    /// As the panel shows it.
+    pub fn number(&self, op: &OpInfo, name: &str) -> Option<f64> {
+        let default = || op.params.iter().find(|param| param.name == name)?.default.as_ref();
+        match self.values.get(&op.name).and_then(|values| values.get(name)).or_else(default)? {
+            ParamValue::Number(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    /// Changes a param of the chosen tool, as its widget would.
+    pub fn set(&mut self, view: &View, name: &str, value: ParamValue) -> Option<Command> {
+        let op = self.chosen(view)?;
+        let value = op.params.iter().find(|param| param.name == name)?.check(&value).ok()?;
+        self.values.entry(op.name.clone()).or_default().insert(name.to_owned(), value);
+        self.redo(&op)
+    }
+
+    pub fn scale_brush(&mut self, view: &View, factor: f64) -> Option<Command> {
+        let op = self.chosen(view)?;
+        let name = &op.gizmo.as_ref().filter(|gizmo| gizmo.kind.is_brush())?.params[2];
+        let radius = (self.number(&op, name)? * factor * 10.0).round() / 10.0;
+        self.set(view, name, ParamValue::Number(radius))
+    }
+
+    /// A brush's settings are for its next stroke.
+    fn redo(&self, op: &OpInfo) -> Option<Command> {
+        (!is_brush(op)).then(|| Command::Adjust { op: op.name.clone(), params: self.values_for(op) })
+    }
+
+    /// Picks a tool up, with these values.
+    pub fn take_up(&mut self, tool: ToolUse) {
+        self.chosen = Some(tool.op.clone());
+        self.commit(tool);
     }
 
     /// Applies it, and leaves its values in the panel to be adjusted.
@@ -156,10 +211,11 @@ impl Tools {
         let mut values = self.dragged.clone().unwrap_or_else(|| self.values_for(op));
         let shown: Vec<_> =
             op.params.iter().filter(|param| !pointed_params(op).contains(&param.name)).cloned().collect();
-        let mut changed =
-            ui.push_id(&op.name, |ui| params::show(ui, &shown, &mut values, &view.terrain)).inner;
+        let mut changed = ui
+            .push_id(&op.name, |ui| params::show(ui, &shown, &mut values, &view.terrain, &mut self.browsing))
+            .inner;
         ui.add_space(4.0);
-        let is_adjustable = !shown.is_empty() && view.adjustable.as_ref() == Some(&op.name);
+        let is_adjustable = !shown.is_empty() && !is_brush(op) && view.adjustable.as_ref() == Some(&op.name);
         let is_live = is_adjustable && !view.last_op_failed;
         let mut applied = false;
         ui.horizontal(|ui| {
@@ -167,13 +223,16 @@ impl Tools {
                 RichText::new(if is_live { "Apply again" } else { "Apply" }).color(Color32::BLACK),
             )
             .fill(theme::ACCENT);
-            applied = ui.add(apply).on_hover_text("Enter").clicked();
+            applied = !is_drawn(op) && ui.add(apply).on_hover_text("Enter").clicked();
             if !shown.is_empty() && ui.add_enabled(!values.is_empty(), Button::new("Defaults")).clicked() {
                 values.retain(|name, _| pointed_params(op).contains(name));
                 changed = true;
             }
         });
         let hint = match op.gizmo.as_ref().map(|gizmo| gizmo.kind) {
+            Some(kind) if kind.is_brush() => {
+                "Drag on the ground. Ctrl inverts, Shift relaxes, [ and ] resize. Escape puts the brush down."
+            }
             Some(kind) if kind.follows_pointer() => "Escape puts the tool down.",
             _ if is_live => "Changing a value redoes the result.",
             _ if is_adjustable => "Not applied. Changing a value tries again.",
@@ -185,16 +244,24 @@ impl Tools {
             ui.label(RichText::new(format!("It would refuse: {objection}")).small().color(theme::WARNING));
         }
         if changed {
-            self.values.insert(op.name.clone(), values.clone());
-            commands.push(Command::Adjust { op: op.name.clone(), params: values });
+            self.values.insert(op.name.clone(), values);
+            commands.extend(self.redo(op));
         }
         commands.extend(self.apply(view).filter(|_| applied));
     }
 }
 
-/// The params that are elements, which only the pointer sets.
 fn pointed_params(op: &OpInfo) -> &[String] {
-    op.gizmo.as_ref().filter(|gizmo| gizmo.kind.follows_pointer()).map_or(&[], |gizmo| &gizmo.params)
+    op.gizmo.as_ref().map_or(&[], |gizmo| gizmo.pointed())
+}
+
+fn is_brush(op: &OpInfo) -> bool {
+    op.gizmo.as_ref().is_some_and(|gizmo| gizmo.kind.is_brush())
+}
+
+/// It has nothing to do without the pointer.
+fn is_drawn(op: &OpInfo) -> bool {
+    is_brush(op) || op.gizmo.as_ref().is_some_and(|gizmo| gizmo.kind == GizmoKind::Point)
 }
 
 fn grouped<'a>(ops: impl IntoIterator<Item = &'a Arc<OpInfo>>) -> BTreeMap<&'a str, Vec<&'a OpInfo>> {

@@ -2,6 +2,7 @@
 //! itself is drawn by `gpu`.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use egui::{
     Align2, Color32, FontId, PointerButton, Rect, Response, Sense, Stroke, TextureId, Ui, Vec2, pos2,
@@ -16,6 +17,7 @@ use super::theme;
 use super::tools::Tools;
 use crate::bounds::Bounds;
 use crate::document::{Command, View};
+use crate::script::Tint;
 use crate::terrain::{Id, Level, Reach, Terrain};
 use crate::tess::{Detail, Tessellation};
 
@@ -34,6 +36,7 @@ pub struct Viewport {
     /// Chunks that were redone since the picture was last drawn.
     pub redone: BTreeSet<usize>,
     pub lines: Vec<Line>,
+    pub tints: Vec<Arc<Tint>>,
     pub hides_cage: bool,
     pub filters: Filters,
     pub pointer: Pointer,
@@ -71,6 +74,7 @@ impl Viewport {
         self.pointer
             .handle(&mut Frame { ui, response: &response, view, picker, tools, commands }, is_navigating);
         self.lines = overlay::lines(view, self.pointer.hovered());
+        self.tints.clone_from(&view.guide.tints);
         if !was_busy {
             response.context_menu(|ui| tools.menu(ui, view, commands));
         }

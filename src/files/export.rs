@@ -211,7 +211,11 @@ fn left_out(terrain: &Terrain, format: Format) -> Option<String> {
         ("binds", format == Format::Bpt && terrain.edges.iter().any(|(_, edge)| edge.bind().is_some())),
         ("zones", format == Format::Bpt && terrain.zones.len() > 1),
         ("edit layers (their sum is written)", !terrain.layers().is_empty()),
-        ("attributes", Level::ALL.iter().any(|&level| terrain.attributes.names(level).next().is_some())),
+        ("curves", !terrain.curves().is_empty()),
+        (
+            "attributes and masks",
+            Level::ALL.iter().any(|&level| terrain.attributes.names(level).next().is_some()),
+        ),
     ];
     let lost: Vec<&str> = things.into_iter().filter(|(_, lost)| *lost).map(|(thing, _)| thing).collect();
     (!lost.is_empty()).then(|| format!("Left out of this format: {}.", lost.join(", ")))

@@ -7,7 +7,7 @@ mod store;
 use std::path::{Path, PathBuf};
 
 pub use export::{ExportOptions, Report, ZONE_PLACEHOLDER, export, targets};
-pub use open::{Opened, expand, open};
+pub use open::{Opened, expand, open, open_raster};
 
 use crate::text;
 

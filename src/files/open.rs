@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::{FileError, Format};
-use crate::formats::{bpt, drum, nel};
+use crate::formats::{bpt, drum, nel, raster};
 use crate::terrain::{Terrain, ZoneId};
 
 const MAX_FILE_BYTES: u64 = 8 << 30;
@@ -101,6 +101,12 @@ fn add_zones(files: Vec<(PathBuf, bool)>, terrain: &mut Terrain) -> Result<Vec<F
     let (paths, zones): (Vec<PathBuf>, Vec<nel::Incoming>) = zones.into_iter().unzip();
     let named = |nel::Problem(index, cause)| FileError::new(&paths[index], cause);
     Ok(nel::import(zones, terrain).map_err(named)?.into_iter().map(named).collect())
+}
+
+/// `size` is for a file with no header.
+pub fn open_raster(path: &Path, size: Option<[usize; 2]>) -> Result<raster::Raster, FileError> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    raster::read(&read(path)?, &extension, size).map_err(|error| FileError::new(path, error))
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, FileError> {

@@ -25,6 +25,8 @@ pub struct Outcome {
     pub reports: Vec<String>,
     /// Files that it wants written. They wait, so that a preview or a redo writes nothing.
     pub writes: Vec<(PathBuf, Terrain)>,
+    /// An op that it suggests as the next step.
+    pub offer: Option<(String, Params)>,
 }
 
 impl Outcome {
@@ -48,6 +50,8 @@ pub struct OpCall {
     pub op: std::sync::Arc<OpInfo>,
     pub params: Params,
     pub before: Terrain,
+    /// A mask was given as a function, which `params` cannot hold, so they do not repeat the call.
+    pub had_functions: bool,
     pub result: Result<Outcome, Failure>,
 }
 
@@ -66,9 +70,15 @@ impl Vm {
             ));
         };
         let op = self.op(name).map_err(|failure| failure.located(lua))?;
-        let mut params = Params::new();
+        let (mut params, mut functions) = (Params::new(), Vec::new());
         for pair in given.iter().flat_map(Table::pairs::<String, Value>) {
             let (key, value) = pair?;
+            if value.is_function()
+                && op.info.params.iter().any(|param| param.name == key && param.kind == ParamKind::Mask)
+            {
+                functions.push((key, value));
+                continue;
+            }
             let value: ParamValue = lua
                 .unpack(value)
                 .or_else(|error| fail(format!("{name}: '{key}': {}", Failure::from(error).message)))?;
@@ -77,15 +87,15 @@ impl Vm {
         let params =
             param::complete(&op.info.params, &params).or_else(|cause| fail(format!("{name}: {cause}")))?;
         if self.nesting.get() > 0 {
-            return Ok(self.run_body(lua, &op, ground, &params)?);
+            return Ok(self.run_body(lua, &op, ground, &params, &functions)?);
         }
 
         let before = ground.borrow_mut::<Ground>()?.settle()?;
-        let (result, values) = match self.run_outermost(lua, &op, ground, &params) {
+        let (result, values) = match self.run_outermost(lua, &op, ground, &params, &functions) {
             Ok((outcome, values)) => (Ok(outcome), Ok(values)),
             Err(failure) => (Err(failure.clone()), Err(failure)),
         };
-        let call = OpCall { op: op.info, params, before, result };
+        let call = OpCall { op: op.info, params, before, had_functions: !functions.is_empty(), result };
         let values = values.and_then(|values| {
             if let Ok(outcome) = &call.result {
                 self.export.borrow_mut().written_by_ops.extend(outcome.write_files()?);
@@ -111,19 +121,17 @@ impl Vm {
         op: &Op,
         ground: &AnyUserData,
         params: &Params,
+        functions: &[(String, Value)],
     ) -> Result<(Outcome, MultiValue), Failure> {
         self.watchdog.next_step();
         self.reports.take();
         self.writes.take();
-        let files = op
-            .info
-            .params
-            .iter()
-            .filter(|param| param.kind == ParamKind::File)
-            .filter_map(|param| params.get(&param.name));
-        self.given_files.replace(files.map(|path| path.to_string().into()).collect());
+        self.offer.take();
+        self.allow_files(&op.info, params);
         let before = ground.borrow::<Ground>()?.terrain.clone();
-        let values = self.run_body(lua, op, ground, params)?;
+        let values = self.run_body(lua, op, ground, params, functions);
+        self.given_images.take();
+        let values = values?;
         self.watchdog.next_step();
         let mut ground = ground.borrow_mut::<Ground>()?;
         let settled = ground
@@ -131,12 +139,41 @@ impl Vm {
             .map_err(|refusal| Failure::from(refusal).or_at(&op.info.file, op.run.info().line_defined));
         let mut terrain = settled?;
         let changed = !terrain.looks_the_same(&before);
-        if !changed {
+        if !changed && !terrain.same_data(&before) {
             let workspace = std::mem::replace(&mut terrain, before).workspace;
             terrain.workspace = workspace;
             *ground = Ground::new(terrain.clone());
         }
-        Ok((Outcome { terrain, changed, reports: self.reports.take(), writes: self.writes.take() }, values))
+        Ok((
+            Outcome {
+                terrain,
+                changed,
+                reports: self.reports.take(),
+                writes: self.writes.take(),
+                offer: self.offer.take(),
+            },
+            values,
+        ))
+    }
+
+    /// An op reaches only the files that its params name. A mask names them in quotes.
+    pub(super) fn allow_files(&self, op: &OpInfo, params: &Params) {
+        let of_kind = |kind: ParamKind| {
+            op.params
+                .iter()
+                .filter(move |param| param.kind == kind)
+                .filter_map(|param| Some(params.get(&param.name)?.to_string()))
+        };
+        let quoted = |mask: String| -> Vec<String> {
+            ['"', '\'']
+                .into_iter()
+                .flat_map(|quote| mask.split(quote).skip(1).step_by(2))
+                .map(str::to_owned)
+                .collect()
+        };
+        self.given_files.replace(of_kind(ParamKind::File).map(PathBuf::from).collect());
+        let images = of_kind(ParamKind::Image).chain(of_kind(ParamKind::Mask).flat_map(quoted));
+        self.given_images.replace(Some(images.map(PathBuf::from).collect()));
     }
 
     fn run_body(
@@ -145,6 +182,7 @@ impl Vm {
         op: &Op,
         ground: &AnyUserData,
         params: &Params,
+        functions: &[(String, Value)],
     ) -> Result<MultiValue, Failure> {
         if self.nesting.get() >= MAX_NESTING {
             return Err(Failure::error(format!(
@@ -154,6 +192,7 @@ impl Vm {
         }
         self.use_file(lua, &op.info.file)?;
         let table = param_table(lua, op, params)?;
+        functions.iter().try_for_each(|(name, function)| table.raw_set(name.as_str(), function))?;
         let before = ground.borrow::<Ground>()?.clone();
         // Each op has random numbers of its own, so its result does not depend on its caller.
         let seed = if let Some(ParamValue::Number(seed)) = params.get("seed") { *seed } else { 0.0 };

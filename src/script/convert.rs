@@ -6,6 +6,7 @@ use glam::DVec3;
 use mlua::{FromLua, IntoLua, Lua, Table, Value};
 
 use super::param::ParamValue;
+use super::path::{Path, PathPoint};
 use super::{Failure, Vm};
 use crate::terrain::{Attribute, Control, Element, Id, Level, Terrain};
 use crate::text;
@@ -221,6 +222,10 @@ impl FromLua for ParamValue {
         Ok(match &value {
             Value::Boolean(toggle) => Self::Toggle(*toggle),
             Value::String(text) => Self::Text(text.to_string_lossy()),
+            Value::Table(list) if list.is_empty() || is_point(&list.raw_get(1)?) => {
+                Self::Path(path(lua, list)?)
+            }
+            Value::Table(list) if let Some(pair) = pair(list) => Self::Pair(pair),
             Value::Table(_) | Value::Vector(_) => Self::Vector(Point::from_lua(value, lua)?.0),
             other => match number(other) {
                 Some(number) => Self::Number(number),
@@ -235,6 +240,32 @@ impl FromLua for ParamValue {
     }
 }
 
+fn is_point(value: &Value) -> bool {
+    value.is_table() || value.is_vector()
+}
+
+fn pair(list: &Table) -> Option<[f64; 2]> {
+    let item = |index: usize| number(&list.raw_get(index).ok()?);
+    (list.raw_len() == 2).then(|| Some([item(1)?, item(2)?])).flatten()
+}
+
+/// From a list of points, or a list of such lists.
+fn path(lua: &Lua, list: &Table) -> mlua::Result<Path> {
+    let point = |value: mlua::Result<Value>| match value? {
+        Value::Table(list) if let Some(plan) = pair(&list) => Ok(plan.into()),
+        other => Ok(Point::from_lua(other, lua)?.0.into()),
+    };
+    let run = |list: &Table| list.sequence_values().map(point).collect::<mlua::Result<Vec<PathPoint>>>();
+    let has_runs = list
+        .raw_get::<Table>(1)
+        .is_ok_and(|first| first.is_empty() || first.raw_get(1).is_ok_and(|item| is_point(&item)));
+    Ok(Path(if has_runs {
+        list.sequence_values().map(|each| run(&each?)).collect::<mlua::Result<_>>()?
+    } else {
+        vec![run(list)?]
+    }))
+}
+
 impl IntoLua for ParamValue {
     fn into_lua(self, lua: &Lua) -> mlua::Result<Value> {
         match self {
@@ -242,6 +273,11 @@ impl IntoLua for ParamValue {
             Self::Toggle(toggle) => toggle.into_lua(lua),
             Self::Text(text) => text.into_lua(lua),
             Self::Vector(vector) => Point(vector).into_lua(lua),
+            Self::Pair(pair) => pair.into_lua(lua),
+            Self::Path(Path(runs)) => {
+                let run = |run: Vec<PathPoint>| run.into_iter().map(PathPoint::numbers).collect::<Vec<_>>();
+                runs.into_iter().map(run).collect::<Vec<_>>().into_lua(lua)
+            }
         }
     }
 }
@@ -253,6 +289,9 @@ impl FromLua for Attribute {
             ParamValue::Toggle(toggle) => Self::Toggle(toggle),
             ParamValue::Text(text) => Self::Text(text.into()),
             ParamValue::Vector(vector) => Self::Vector(vector),
+            ParamValue::Pair(_) | ParamValue::Path(_) => {
+                return fail("expected a number, a boolean, text or a vec3, but got a list");
+            }
         })
     }
 }
@@ -263,6 +302,7 @@ impl IntoLua for Attribute {
             Self::Number(number) => number.into_lua(lua),
             Self::Toggle(toggle) => toggle.into_lua(lua),
             Self::Text(text) => (*text).into_lua(lua),
+            Self::Sheet(_) => true.into_lua(lua),
             Self::Vector(vector) => Point(vector).into_lua(lua),
         }
     }

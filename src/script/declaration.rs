@@ -32,13 +32,24 @@ crate::named_enum! {
         Edge = "edge",
         /// One vertex, dragged onto another.
         Link = "link",
+/// A brush: a path over the ground, whether Ctrl is held, and the radius and hardness of its ring.
+Stroke = "stroke",
+/// The same, but the path is from a point on the ground to one in the plane of the screen.
+Pull = "pull",
+/// A place on the ground, whether Ctrl is held, and whether Shift is. Any further params are
+/// those that the handles of its overlay set.
+Point = "point",
     }
 }
 
 impl GizmoKind {
     /// It acts on the elements under the pointer, where the others stand at an anchor.
     pub fn follows_pointer(self) -> bool {
-        matches!(self, Self::Edge | Self::Link)
+        !matches!(self, Self::Move | Self::Rotate | Self::Scale | Self::Height)
+    }
+
+    pub fn is_brush(self) -> bool {
+        matches!(self, Self::Stroke | Self::Pull)
     }
     fn params(self) -> &'static [ParamKind] {
         match self {
@@ -47,6 +58,10 @@ impl GizmoKind {
             Self::Height => &[ParamKind::Length],
             Self::Edge => &[ParamKind::Integer],
             Self::Link => &[ParamKind::Integer; 2],
+            Self::Stroke | Self::Pull => {
+                &[ParamKind::Path, ParamKind::Toggle, ParamKind::Length, ParamKind::Number]
+            }
+            Self::Point => &[ParamKind::Vector, ParamKind::Toggle, ParamKind::Toggle],
         }
     }
 }
@@ -56,8 +71,19 @@ pub struct Gizmo {
     pub kind: GizmoKind,
     /// The names of the params that it sets.
     pub params: Vec<String>,
-    /// Dragging the selection with Shift held drives this op, whatever tool is chosen.
+    /// With Shift held it takes over: a drag of the selection from any tool, or a stroke from any brush.
     pub on_shift_drag: bool,
+}
+
+impl Gizmo {
+    /// Those of its params that only the pointer sets.
+    pub fn pointed(&self) -> &[String] {
+        match self.kind {
+            kind if kind.is_brush() => &self.params[..2],
+            kind if kind.follows_pointer() => &self.params,
+            _ => &[],
+        }
+    }
 }
 
 /// All that the panel, the command line and the docs know of an op.
@@ -81,6 +107,8 @@ pub struct OpInfo {
     pub gizmo: Option<Gizmo>,
     /// If not, the panel shows it only to a search.
     pub listed: bool,
+    /// Opening a file with one of these runs it, with the path as its first `image` param.
+    pub extensions: Vec<String>,
 }
 
 impl OpInfo {
@@ -125,6 +153,7 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
             "anchor",
             "overlay",
             "listed",
+            "extensions",
         ],
     )?;
     let Some(run) = fields.get("run")? else { return fail("an op needs a 'run' function") };
@@ -154,8 +183,13 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
     if anchor.is_none() && gizmo.as_ref().is_some_and(|gizmo| !gizmo.kind.follows_pointer()) {
         return fail("this gizmo needs a place to stand: add anchor = require(\"drumlin.transform\").center");
     }
+    let extensions: Vec<String> = fields.get("extensions")?.unwrap_or_default();
+    if !extensions.is_empty() && params.iter().all(|param| param.kind != ParamKind::Image) {
+        return fail("an op with 'extensions' needs an 'image' param, for the file");
+    }
     let info = OpInfo {
         gizmo,
+        extensions,
         key: fields.get("key")?,
         listed: fields.toggle("listed")?.unwrap_or(true),
         label: fields.get("label")?.unwrap_or_else(|| text::title(&name)),
@@ -178,15 +212,16 @@ fn read_gizmo(table: &Table, declared: &[Param]) -> mlua::Result<Gizmo> {
     let params: Vec<String> = fields.get("params")?.unwrap_or_default();
     let kinds =
         params.iter().map(|name| declared.iter().find(|param| param.name == *name).map(|param| param.kind));
-    if !kinds.eq(kind.params().iter().copied().map(Some)) {
+    let checked = if kind == GizmoKind::Point { kind.params().len() } else { usize::MAX };
+    if !kinds.take(checked).eq(kind.params().iter().copied().map(Some)) {
         return fail(format!(
             "the 'params' of a {kind} gizmo must name the op's params of these kinds: {}",
             text::list(kind.params().iter().map(|kind| kind.name()))
         ));
     }
     let on_shift_drag = fields.toggle("on_shift_drag")?.unwrap_or_default();
-    if on_shift_drag && kind != GizmoKind::Height {
-        return fail("only a height gizmo can be driven by Shift and a drag");
+    if on_shift_drag && !matches!(kind, GizmoKind::Height | GizmoKind::Stroke) {
+        return fail("only a height or a stroke gizmo can be driven by Shift and a drag");
     }
     Ok(Gizmo { kind, params, on_shift_drag })
 }
@@ -217,7 +252,8 @@ pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
     }
     let own: &[&str] = match kind {
         ParamKind::Choice => &["choices"],
-        ParamKind::Toggle | ParamKind::Text | ParamKind::Zone | ParamKind::Layer | ParamKind::File => &[],
+        ParamKind::Toggle | ParamKind::Path => &[],
+        kind if kind.is_text() => &[],
         _ => &["min", "max"],
     };
     let fields = Fields::new(

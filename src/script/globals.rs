@@ -8,7 +8,7 @@ use mlua::{Function, Lua, MultiValue, Table, UserDataRefMut, Value, Variadic};
 
 use super::bindings::Ground;
 use super::convert::{Named, Whole, fail, record};
-use super::{Event, Failure, FailureKind, Vm};
+use super::{Event, Failure, FailureKind, Params, Vm, importer, param};
 use crate::files::{self, FileError};
 use crate::surface;
 use crate::terrain::{Element, Level, Terrain};
@@ -23,6 +23,9 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     globals.set("refusal_of", lua.create_function(refusal_of)?)?;
     globals.set("new_terrain", lua.create_function(new_terrain)?)?;
     globals.set("write_file", lua.create_function(write_file)?)?;
+    globals.set("quietly", lua.create_function(quietly)?)?;
+    globals.set("offer", lua.create_function(offer)?)?;
+    globals.set("read_image", lua.create_function(super::images::read_image)?)?;
     globals.set("progress", lua.create_function(progress)?)?;
     let noise =
         |_: &Lua, (seed, x, y, z): (f64, f64, f64, f64)| Ok(surface::noise(seed as i64, DVec3::new(x, y, z)));
@@ -59,6 +62,22 @@ fn report(lua: &Lua, text: String) -> mlua::Result<()> {
     } else if vm.reports.borrow().len() < MAX_REPORTS && !vm.reports.borrow().contains(&text) {
         vm.reports.borrow_mut().push(text);
     }
+    Ok(())
+}
+
+fn quietly(lua: &Lua, (function, arguments): (Function, MultiValue)) -> mlua::Result<MultiValue> {
+    let vm = Vm::of(lua);
+    let (reports, offer) = (vm.reports.take(), vm.offer.take());
+    let results = vm.sandbox().call(lua, &function, arguments);
+    vm.reports.replace(reports);
+    vm.offer.replace(offer);
+    Ok(results?)
+}
+
+fn offer(lua: &Lua, (name, params): (String, Option<Params>)) -> mlua::Result<()> {
+    let (vm, params) = (Vm::of(lua), params.unwrap_or_default());
+    param::complete(&vm.op(&name)?.info.params, &params).or_else(|cause| fail(format!("{name}: {cause}")))?;
+    vm.offer.replace(Some((name, params)));
     Ok(())
 }
 
@@ -144,6 +163,21 @@ fn outside_ops(vm: &Vm) -> mlua::Result<()> {
 fn open(lua: &Lua, paths: Variadic<PathBuf>) -> mlua::Result<Ground> {
     let vm = Vm::of(lua);
     outside_ops(&vm)?;
+    let ops: Vec<_> = vm.registry.borrow().ops.values().map(|op| op.info.clone()).collect();
+    if let [path] = paths.as_slice()
+        && let Some((op, params)) = importer(&ops, path)
+    {
+        let ground = lua.create_userdata(Ground::new(Terrain::default()))?;
+        vm.call_from_lua(
+            lua,
+            &op.name,
+            Value::UserData(ground.clone()),
+            Some(lua.create_table_from(params)?),
+        )?;
+        let mut terrain = ground.take::<Ground>()?.terrain;
+        terrain.select_all(Level::Patch);
+        return Ok(Ground::new(terrain));
+    }
     let mut opened = files::open(&paths, &[]).map_err(file_error)?;
     opened.problems.iter().for_each(|problem| vm.tell(Event::Note(&problem.to_string())));
     opened.terrain.select_all(Level::Patch);

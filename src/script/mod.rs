@@ -7,8 +7,11 @@ mod declaration;
 mod failure;
 mod globals;
 mod guide;
+mod images;
+mod import;
 mod library;
 pub mod param;
+mod path;
 mod plugin;
 mod plugin_abi;
 mod plugin_elf;
@@ -29,10 +32,12 @@ use std::time::Duration;
 pub use call::{OpCall, Outcome};
 pub use declaration::{Gizmo, GizmoKind, OpInfo, Purpose};
 pub use failure::{Failure, FailureKind, Place};
-pub use guide::{Guide, GuideLine};
+pub use guide::{Guide, GuideHandle, GuideLine, Tint};
+pub use import::{OPENS_ALONE, importer};
 pub use library::Refreshed;
 use mlua::{Function, IntoLua, Lua, Table, UserDataRefMut, Value};
 pub use param::{Param, ParamKind, ParamValue, Params};
+pub use path::{Path as StrokePath, PathPoint};
 pub use watchdog::{Progress, Remote};
 
 use self::bindings::Ground;
@@ -97,6 +102,11 @@ struct Vm {
     export: RefCell<ExportOptions>,
     /// Follows whichever terrain was last asked a spatial question.
     index: RefCell<Index>,
+    fitter: RefCell<crate::edit::Fitter>,
+    images: RefCell<images::Images>,
+    /// Those that the running op may read. A script may read any.
+    given_images: RefCell<Option<Vec<PathBuf>>>,
+    offer: RefCell<Option<(String, Params)>>,
 }
 
 impl Vm {
@@ -150,6 +160,10 @@ impl Host {
             listener: RefCell::default(),
             export: RefCell::default(),
             index: RefCell::default(),
+            fitter: RefCell::default(),
+            images: RefCell::default(),
+            given_images: RefCell::new(Some(Vec::new())),
+            offer: RefCell::default(),
         });
         lua.set_app_data(vm.clone());
         globals::install(&lua)?;
@@ -229,7 +243,7 @@ impl Host {
             let params = param::complete(&op.info.params, params)
                 .map_err(|cause| Failure::error(format!("{name}: {cause}")))?;
             let ground = self.lua.create_userdata(Ground::new(terrain.clone()))?;
-            let result = self.vm.run_outermost(&self.lua, &op, &ground, &params);
+            let result = self.vm.run_outermost(&self.lua, &op, &ground, &params, &[]);
             // Lua's collector cannot see how much a terrain holds, so it must not be left to it.
             ground.destroy()?;
             result.map(|(outcome, _)| outcome)
@@ -297,6 +311,10 @@ impl Host {
         self.vm.used.take();
         self.vm.vec3.take();
         self.vm.random.set(0.0.into());
-        self.vm.watchdog.watch(Patience::Running(self.timeout), work)
+        self.vm.given_images.take();
+        let result = self.vm.watchdog.watch(Patience::Running(self.timeout), work);
+        // Files that load between jobs read nothing.
+        self.vm.given_images.replace(Some(Vec::new()));
+        result
     }
 }

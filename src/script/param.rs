@@ -5,6 +5,7 @@ use std::fmt;
 
 use glam::DVec3;
 
+use super::path::{MAX_PATH_POINTS, Path, PathPoint};
 use crate::text;
 
 crate::named_enum! {
@@ -25,6 +26,29 @@ crate::named_enum! {
  Layer = "layer",
  /// A path that the op may write to.
  File = "file",
+/// A path that it may read.
+Image = "image",
+Curve = "curve",
+/// An expression for `drumlin.mask`. A script may pass a function instead.
+Mask = "mask",
+Pair = "pair",
+Path = "path",
+    }
+}
+
+impl ParamKind {
+    pub fn is_text(self) -> bool {
+        matches!(
+            self,
+            Self::Choice
+                | Self::Text
+                | Self::Zone
+                | Self::Layer
+                | Self::File
+                | Self::Image
+                | Self::Curve
+                | Self::Mask
+        )
     }
 }
 
@@ -34,6 +58,8 @@ pub enum ParamValue {
     Toggle(bool),
     Text(String),
     Vector(DVec3),
+    Pair([f64; 2]),
+    Path(Path),
 }
 
 pub type Params = BTreeMap<String, ParamValue>;
@@ -67,6 +93,8 @@ impl fmt::Display for ParamValue {
             Self::Toggle(toggle) => toggle.fmt(out),
             Self::Text(text) => text.fmt(out),
             Self::Vector(DVec3 { x, y, z }) => write!(out, "{x},{y},{z}"),
+            Self::Pair([first, second]) => write!(out, "{first},{second}"),
+            Self::Path(path) => path.fmt(out),
         }
     }
 }
@@ -77,9 +105,9 @@ impl Param {
         let zero = 0.0f64.max(self.min.unwrap_or(0.0)).min(self.max.unwrap_or(f64::MAX));
         match self.kind {
             ParamKind::Toggle => ParamValue::Toggle(false),
-            ParamKind::Choice | ParamKind::Text | ParamKind::Zone | ParamKind::Layer | ParamKind::File => {
-                ParamValue::Text(self.choices.first().cloned().unwrap_or_default())
-            }
+            kind if kind.is_text() => ParamValue::Text(self.choices.first().cloned().unwrap_or_default()),
+            ParamKind::Pair => ParamValue::Pair([zero; 2]),
+            ParamKind::Path => ParamValue::Path(Path::default()),
             ParamKind::Vector => ParamValue::Vector(DVec3::splat(zero)),
             _ => ParamValue::Number(zero),
         }
@@ -97,7 +125,13 @@ impl Param {
             ParamKind::Text => "text",
             ParamKind::Zone => "a zone's name",
             ParamKind::Layer => "a layer's name",
-            ParamKind::File => "a path",
+            ParamKind::File | ParamKind::Image => "a file's path",
+            ParamKind::Curve => "a curve's name",
+            ParamKind::Mask => "a mask, such as 'slope(0, 30) and not height(100, 200)'",
+            ParamKind::Pair => "two numbers",
+            ParamKind::Path => {
+                return format!("up to {MAX_PATH_POINTS} points, each X,Y or X,Y,Z, as in '0,0 40,25'");
+            }
             ParamKind::Vector => "three numbers",
             _ if self.is_whole() => "a whole number",
             _ => "a number",
@@ -110,12 +144,18 @@ impl Param {
         }
     }
 
-    /// The value as the op gets it. A vector may be given as the name of an axis.
+    /// The value as the op gets it. A vector may be given as the name of an axis, and a path as a point.
     pub fn check(&self, value: &ParamValue) -> Result<ParamValue, String> {
         if let (ParamKind::Vector, ParamValue::Text(name)) = (self.kind, value)
             && let Some(axis) = ["x", "y", "z"].iter().position(|axis| name.eq_ignore_ascii_case(axis))
         {
             return self.check(&ParamValue::Vector(DVec3::AXES[axis]));
+        }
+        let lone = |point: PathPoint| self.check(&ParamValue::Path(Path(vec![vec![point]])));
+        match (self.kind, value) {
+            (ParamKind::Path, &ParamValue::Vector(point)) => return lone(point.into()),
+            (ParamKind::Path, &ParamValue::Pair(point)) => return lone(point.into()),
+            _ => {}
         }
         let in_range =
             |number: f64| (self.min.unwrap_or(f64::MIN)..=self.max.unwrap_or(f64::MAX)).contains(&number);
@@ -130,6 +170,8 @@ impl Param {
                 self.kind != ParamKind::Choice || self.choices.contains(text)
             }
             (ParamValue::Toggle(_), ParamValue::Toggle(_)) => true,
+            (ParamValue::Pair(pair), ParamValue::Pair(_)) => pair.iter().copied().all(in_range),
+            (ParamValue::Path(path), ParamValue::Path(_)) => path.is_in_range(),
             _ => false,
         };
         if !fits {
@@ -149,6 +191,8 @@ impl Param {
             ParamValue::Number(_) => typed.trim().parse().ok().map(ParamValue::Number),
             ParamValue::Toggle(_) => typed.parse().ok().map(ParamValue::Toggle),
             ParamValue::Text(_) => None,
+            ParamValue::Pair(_) => text::numbers(&typed.replace(['x', 'X'], ",")).map(ParamValue::Pair),
+            ParamValue::Path(_) => typed.parse().ok().map(ParamValue::Path),
             ParamValue::Vector(_) => {
                 text::numbers(typed).map(|numbers: [f64; 3]| ParamValue::Vector(numbers.into()))
             }

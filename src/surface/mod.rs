@@ -1,10 +1,18 @@
 //! Questions about the ground that change nothing: what is where, and what a ray hits.
 
 mod index;
+mod lattice;
+mod links;
 mod nearby;
+mod nearest;
 mod noise;
 mod pick;
+mod plan;
+mod plumb;
 
 pub use index::{Index, LEAF_SIZE};
+pub use lattice::{LOCKED, Lattice};
 pub use noise::{mix, noise};
 pub use pick::{Hit, Ray};
+pub use plan::Plan;
+pub use plumb::visit_heights;

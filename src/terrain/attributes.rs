@@ -1,12 +1,13 @@
 //! Named data that ops keep on elements. It is saved, undone, and inherited by copies.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::check::check_name;
-use super::{Element, Level, Refusal, Terrain};
+use super::{Element, Id, Level, PatchId, Refusal, Sheet, Terrain};
 use crate::column::Column;
 use crate::refuse;
 
@@ -16,6 +17,19 @@ pub enum Attribute {
     Number(f64),
     Vector(DVec3),
     Text(Arc<str>),
+    /// A number at each lattice point of a patch.
+    Sheet(Arc<Sheet<f64>>),
+}
+
+impl Attribute {
+    pub(super) fn is_finite(&self) -> bool {
+        match self {
+            Self::Number(number) => number.is_finite(),
+            Self::Vector(vector) => vector.is_finite(),
+            Self::Sheet(sheet) => sheet.values().iter().all(|value| value.is_finite()),
+            Self::Toggle(_) | Self::Text(_) => true,
+        }
+    }
 }
 
 /// Names at one level. Every copy and removal of an element looks at each of them.
@@ -36,16 +50,22 @@ impl Terrain {
                 refuse!("one level holds at most {MAX_NAMES} named attributes");
             }
         }
-        let finite = match &value {
-            Some(Attribute::Number(number)) => number.is_finite(),
-            Some(Attribute::Vector(vector)) => vector.is_finite(),
-            _ => true,
-        };
-        if !finite {
+        if !value.as_ref().is_none_or(Attribute::is_finite) {
             refuse!("attribute '{name}' of {element} cannot hold a number that is not finite");
         }
         self.attributes.set(element, name, value);
         Ok(())
+    }
+
+    /// A lattice attribute, resampled if the patch's tile orders have changed since it was set.
+    pub fn sheet(&self, patch: PatchId, name: &str) -> Option<Cow<'_, Sheet<f64>>> {
+        let Attribute::Sheet(sheet) = self.attributes.get(patch.element(), name)? else { return None };
+        let orders = self.patches[patch].style.orders;
+        Some(if sheet.orders() == orders {
+            Cow::Borrowed(sheet)
+        } else {
+            Cow::Owned(sheet.part(orders, [None; 2]))
+        })
     }
 }
 
@@ -94,6 +114,21 @@ impl Attributes {
         }
     }
 
+    /// Gives `heir` a changed form of each lattice attribute that `source` has in `from`.
+    pub fn inherit_sheets(
+        &mut self,
+        heir: PatchId,
+        from: &Self,
+        source: PatchId,
+        change: impl Fn(&Sheet<f64>) -> Sheet<f64>,
+    ) {
+        for (name, column) in &from.by_level[Level::Patch as usize] {
+            if let Some(Some(Attribute::Sheet(sheet))) = column.get(source.index()) {
+                self.set(heir.element(), name, Some(Attribute::Sheet(Arc::new(change(sheet)))));
+            }
+        }
+    }
+
     /// Gives `heir` the values on which all of `sources` agree.
     pub fn inherit_common<const N: usize>(&mut self, heir: Element, sources: [Element; N]) {
         if self.is_empty(heir.level) {
@@ -134,6 +169,14 @@ impl Attributes {
         let levels = self.by_level.iter().zip(other.by_level.iter());
         let columns =
             levels.flat_map(|(ours, theirs)| ours.iter().map(|(name, column)| (column, theirs.get(name))));
-        columns.map(|(ours, theirs)| ours.unshared_bytes(&theirs.cloned().unwrap_or_default())).sum()
+        let bytes = |(ours, theirs): (&Column<Option<Attribute>>, Option<&Column<_>>)| {
+            let theirs = theirs.cloned().unwrap_or_default();
+            let sheets = ours.diff(&theirs).map(|index| match ours.get(index) {
+                Some(Some(Attribute::Sheet(sheet))) => sheet.bytes(),
+                _ => 0,
+            });
+            sheets.sum::<usize>() + ours.unshared_bytes(&theirs)
+        };
+        columns.map(bytes).sum()
     }
 }

@@ -1,5 +1,7 @@
 //! The difference of two snapshots, at a cost that follows the difference and not the world.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::{Control, EdgeId, Field, Id, Layer, NumberSet, PatchId, Terrain, VertexId};
@@ -73,18 +75,28 @@ impl Terrain {
         self.fields().zip(other.fields()).all(still) && self.same_but_for_geometry(other)
     }
 
-    fn same_but_for_geometry(&self, other: &Self) -> bool {
+    /// The same ground, made of the same patches and layers.
+    pub fn same_geometry(&self, other: &Self) -> bool {
+        self.same_structure(other) && self.fields().eq(other.fields())
+    }
+
+    fn same_structure(&self, other: &Self) -> bool {
         fn settings(layer: &Layer) -> (&str, f64, bool) {
             (&layer.name, layer.weight, layer.muted)
         }
         self.layers.iter().map(settings).eq(other.layers.iter().map(settings))
             && self.active_layer == other.active_layer
-            && self.zones == other.zones
             && self.patches == other.patches
             && self.edges == other.edges
             && self.vertices == other.vertices
+    }
+
+    fn same_but_for_geometry(&self, other: &Self) -> bool {
+        self.same_structure(other)
+            && self.zones == other.zones
             && self.paint == other.paint
             && self.attributes == other.attributes
+            && (Arc::ptr_eq(&self.curves, &other.curves) || self.curves == other.curves)
     }
 
     /// Roughly the memory that keeping this snapshot costs, given that `other` is kept anyway.
@@ -108,6 +120,7 @@ impl Terrain {
             + self.edges.unshared_bytes(&other.edges)
             + self.patches.unshared_bytes(&other.patches)
             + self.attributes.unshared_bytes(&other.attributes)
+            + self.ghost.unshared_bytes(&other.ghost)
     }
 }
 

@@ -7,15 +7,18 @@ mod adjacency;
 mod attributes;
 mod check;
 mod controls;
+mod curves;
 mod diff;
 mod doubts;
 mod elements;
+mod ghost;
 mod ids;
 mod locks;
 mod paint;
 mod refusal;
 mod selection;
 mod shape;
+mod sheet;
 mod table;
 mod topology;
 
@@ -24,16 +27,19 @@ use std::sync::Arc;
 pub use attributes::{Attribute, Attributes};
 pub use check::MAX_BIND_DEPTH;
 pub use controls::{Field, Layer, MAX_COORDINATE, MAX_LAYER_WEIGHT, MAX_LAYERS};
+pub use curves::{Curve, CurvePoint, MAX_CURVE_POINTS};
 pub use diff::Changes;
 pub use elements::{
     Bind, Bound, Edge, ORDERS, Patch, PatchStyle, Role, Source, SourcePatch, Vertex, VertexType, Zone,
 };
+pub use ghost::{Ghost, Haunt};
 pub use ids::{Control, EdgeId, Element, Id, Level, MAX_ID, PatchId, VertexId, ZoneId, sorted};
 pub use locks::Lock;
 pub use paint::{Color, Paint, Tile, TileLayer, WHITE};
 pub use refusal::Refusal;
 pub use selection::{Reach, SelectMode, Workspace};
 pub use shape::Shape;
+pub use sheet::{Sheet, corner_count};
 pub use table::{MAX_ELEMENTS, NumberSet, Table};
 
 use crate::bounds::Bounds;
@@ -52,7 +58,9 @@ pub struct Terrain {
     /// Blank paint is never stored.
     paint: Column<Option<Arc<Paint>>>,
     pub attributes: Attributes,
+    curves: Arc<Vec<Arc<Curve>>>,
     pub workspace: Workspace,
+    ghost: Ghost,
 }
 
 impl Terrain {
@@ -93,9 +101,7 @@ impl Terrain {
     pub fn free_zone_name(&self, wanted: &str) -> String {
         let taken: rustc_hash::FxHashSet<&str> =
             self.zones.iter().map(|(_, zone)| zone.name.as_str()).collect();
-        let mut names =
-            std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}_{number}")));
-        names.find(|name| !taken.contains(name.as_str())).expect("the list of names is endless")
+        crate::text::free_name(wanted, "_", |name| taken.contains(name))
     }
 
     pub fn layers(&self) -> &[Layer] {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use egui::Color32;
 use glam::DVec3;
@@ -17,6 +18,7 @@ use crate::editor::camera::Camera;
 use crate::editor::overlay::Line;
 use crate::editor::theme;
 use crate::editor::viewport::Viewport;
+use crate::script::Tint;
 use crate::surface::LEAF_SIZE;
 use crate::terrain::{Id, Terrain};
 use crate::tess::{Chunk, Grid};
@@ -33,14 +35,17 @@ struct Uniforms {
     color: [f32; 4],
     /// A shift in clip space, a pull towards the eye, and the size of a point.
     style: [f32; 4],
+    /// 1 if the first number of each normal is a weight for the colour.
+    weighted: f32,
 }
 
-const UNIFORMS: [(&str, UniformType); 5] = [
+const UNIFORMS: [(&str, UniformType); 6] = [
     ("to_clip", UniformType::Mat4),
     ("origin", UniformType::Float3),
     ("eye_fraction", UniformType::Float3),
     ("color", UniformType::Float4),
     ("style", UniformType::Float4),
+    ("weighted", UniformType::Float1),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -95,6 +100,8 @@ pub struct Scene {
     shown: Option<(Camera, bool, Terrain, Vec<Line>)>,
     /// The points and indices of the overlay.
     lines: [Buffer; 2],
+    /// With their positions, weights and indices.
+    tints: Vec<(Arc<Tint>, [Buffer; 3])>,
 }
 
 impl Scene {
@@ -135,6 +142,7 @@ impl Scene {
             target: None,
             shown: None,
             lines: Default::default(),
+            tints: Vec::new(),
         })
     }
 
@@ -151,7 +159,8 @@ impl Scene {
         let same_marks = old
             .as_ref()
             .is_some_and(|(_, _, old, _)| old.workspace == terrain.workspace && old.zones == terrain.zones);
-        if same_marks
+        if !self.upload_tints(gl, &viewport.tints)
+            && same_marks
             && redone.is_empty()
             && old
                 .is_some_and(|old| (old.0, old.1, &old.3) == (*camera, viewport.hides_cage, &viewport.lines))
@@ -195,6 +204,7 @@ impl Scene {
             stroke: Stroke::Fill,
         };
         self.paint(&mut painter, viewport, &visible);
+        self.paint_tints(&mut painter);
         self.paint_lines(&mut painter, &viewport.lines);
         gl.end_render_pass();
         picture
@@ -259,6 +269,41 @@ impl Scene {
                     .for_each(|(indices, range)| painter.draw(chunk.origin, vertices, indices, range, color));
             }
         }
+    }
+
+    /// Returns whether they changed.
+    fn upload_tints(&mut self, gl: &mut Gl, tints: &[Arc<Tint>]) -> bool {
+        if self.tints.iter().map(|(tint, _)| Arc::as_ptr(tint)).eq(tints.iter().map(Arc::as_ptr)) {
+            return false;
+        }
+        self.tints.drain(..).flat_map(|(_, buffers)| buffers).for_each(|mut buffer| buffer.free(gl));
+        for tint in tints {
+            let mut buffers: [Buffer; 3] = Default::default();
+            buffers[0].fill(gl, BufferType::VertexBuffer, &tint.positions);
+            buffers[1].fill(
+                gl,
+                BufferType::VertexBuffer,
+                &tint.weights.iter().map(|&weight| [weight; 3]).collect::<Vec<_>>(),
+            );
+            buffers[2].fill(gl, BufferType::IndexBuffer, &tint.indices);
+            self.tints.push((tint.clone(), buffers));
+        }
+        true
+    }
+
+    fn paint_tints(&self, painter: &mut Painter) {
+        painter.begin(Stroke::Fill);
+        painter.uniforms.weighted = 1.0;
+        for (tint, buffers) in &self.tints {
+            if let [Buffer(Some(positions)), Buffer(Some(weights)), Buffer(Some(indices))] = *buffers {
+                let [red, green, blue] = tint.color.map(|channel| (channel * 255.0) as u8);
+                let color = Color32::from_rgb(red, green, blue).gamma_multiply(0.6);
+                painter.pull_further();
+                painter.pull_further();
+                painter.draw(tint.origin, [positions, weights], indices, 0..tint.indices.len(), color);
+            }
+        }
+        painter.uniforms.weighted = 0.0;
     }
 
     fn paint_lines(&mut self, painter: &mut Painter, lines: &[Line]) {

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::{FormatError, v1};
 use crate::bezier::Net;
 use crate::edit;
-use crate::refuse;
 use crate::terrain::{
-    Attribute, Control, Element, Field, Id, Level, Paint, PatchStyle, Source, SourcePatch, Table, Terrain,
-    VertexType,
+    Attribute, Control, Curve, CurvePoint, Element, Field, Id, Level, Paint, PatchStyle, Sheet, Source,
+    SourcePatch, Table, Terrain, VertexType,
 };
+use crate::{refuse, text};
 
 pub fn load(file: v1::File, terrain: &mut Terrain) -> Result<(), FormatError> {
     let before = terrain.clone();
@@ -67,10 +67,7 @@ pub fn load(file: v1::File, terrain: &mut Terrain) -> Result<(), FormatError> {
     terrain.base = ids.field(file.base, terrain.base.clone(), terrain)?;
     for (number, layer) in (0..).zip(file.layers) {
         // Layers of different files stay apart, since their weights may differ.
-        let names = std::iter::once(layer.name.to_owned())
-            .chain((2..).map(|number| format!("{} {number}", layer.name)));
-        let name =
-            names.into_iter().find(|name| edit::find_layer(terrain, name).is_err()).unwrap_or_default();
+        let name = text::free_name(layer.name, " ", |name| edit::find_layer(terrain, name).is_ok());
         let index = edit::add_layer(terrain, name)?;
         let deltas = ids.field(layer.deltas, Field::default(), terrain)?;
         let added = &mut terrain.layers_mut()[index];
@@ -83,16 +80,36 @@ pub fn load(file: v1::File, terrain: &mut Terrain) -> Result<(), FormatError> {
         let level: Level = attribute.level.parse().map_err(FormatError)?;
         for (number, value) in attribute.values {
             let element = ids.element(terrain, Element { level, number })?;
-            let value = match value {
-                v1::Value::Toggle(toggle) => Attribute::Toggle(toggle),
-                v1::Value::Number(number) => Attribute::Number(number),
-                v1::Value::Vector(vector) => Attribute::Vector(vector.into()),
-                v1::Value::Text(text) => Attribute::Text(text.into()),
-            };
-            terrain.set_attribute(element, attribute.name, Some(value))?;
+            terrain.set_attribute(element, attribute.name, Some(value_of(value)?))?;
         }
     }
+    for curve in file.curves {
+        let point = |(position, width, grounded): (v1::Point, _, _)| CurvePoint {
+            position: position.into(),
+            width,
+            grounded,
+        };
+        let data = curve.data.into_iter().map(|(key, value)| Ok((key.to_owned(), value_of(value)?)));
+        terrain.set_curve(Curve {
+            name: text::free_name(curve.name, " ", |name| terrain.curve(name).is_some()),
+            points: curve.points.into_iter().map(point).collect(),
+            data: data.collect::<Result<_, FormatError>>()?,
+        })?;
+    }
     Ok(terrain.check_since(&before)?)
+}
+
+fn value_of(value: v1::Value) -> Result<Attribute, FormatError> {
+    Ok(match value {
+        v1::Value::Toggle(toggle) => Attribute::Toggle(toggle),
+        v1::Value::Number(number) => Attribute::Number(number),
+        v1::Value::Vector(vector) => Attribute::Vector(vector.into()),
+        v1::Value::Text(text) => Attribute::Text(text.into()),
+        v1::Value::Sheet(orders, values) => match Sheet::new(orders, values.into()) {
+            Some(sheet) => Attribute::Sheet(Arc::new(sheet)),
+            None => refuse!("a lattice attribute does not fit its tile orders"),
+        },
+    })
 }
 
 fn each<T, U, const N: usize>(

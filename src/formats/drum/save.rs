@@ -1,7 +1,9 @@
 //! A terrain as the structs of the current format.
 
 use super::v1;
-use crate::terrain::{Attribute, Field, Id, Level, Paint, Patch, PatchId, Source, Terrain, VertexType};
+use crate::terrain::{
+    Attribute, Curve, Field, Id, Level, Paint, Patch, PatchId, Source, Terrain, VertexType,
+};
 
 pub fn stored(terrain: &Terrain) -> v1::File<'_> {
     let Terrain { zones, vertices, edges, patches, attributes, .. } = terrain;
@@ -64,6 +66,19 @@ pub fn stored(terrain: &Terrain) -> v1::File<'_> {
                     .collect(),
             })
             .collect(),
+        curves: terrain.curves().iter().map(|stored| curve(stored)).collect(),
+    }
+}
+
+fn curve(curve: &Curve) -> v1::Curve<'_> {
+    v1::Curve {
+        name: &curve.name,
+        points: curve
+            .points
+            .iter()
+            .map(|point| (point.position.into(), point.width, point.grounded))
+            .collect(),
+        data: curve.data.iter().map(|(key, attribute)| (key.as_str(), value(attribute))).collect(),
     }
 }
 
@@ -113,5 +128,6 @@ fn value(attribute: &Attribute) -> v1::Value<'_> {
         Attribute::Number(number) => v1::Value::Number(*number),
         Attribute::Vector(vector) => v1::Value::Vector(vector.to_array()),
         Attribute::Text(text) => v1::Value::Text(text),
+        Attribute::Sheet(sheet) => v1::Value::Sheet(sheet.orders(), sheet.values().to_vec()),
     }
 }

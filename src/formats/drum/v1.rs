@@ -24,6 +24,8 @@ pub struct File<'a> {
     pub active_layer: Option<u32>,
     #[serde(borrow)]
     pub attributes: Vec<Attribute<'a>>,
+    #[serde(borrow)]
+    pub curves: Vec<Curve<'a>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -115,4 +117,15 @@ pub enum Value<'a> {
     Number(f64),
     Vector(Point),
     Text(&'a str),
+    /// Tile orders, and a number at each tile corner, with s varying fastest.
+    Sheet([u8; 2], Vec<f64>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Curve<'a> {
+    pub name: &'a str,
+    /// Each one's position and width, and whether it is grounded.
+    pub points: Vec<(Point, f64, bool)>,
+    #[serde(borrow)]
+    pub data: Vec<(&'a str, Value<'a>)>,
 }

@@ -1,13 +1,11 @@
 //! Reading and moving controls. In bulk they cross as buffers: a u32 for each control, and three
 //! f64 for each point.
 
-use std::io::Read;
-
 use glam::DVec3;
 use mlua::{Buffer, Lua, Table};
 use rayon::prelude::*;
 
-use super::Methods;
+use super::{Methods, items};
 use crate::edit::{self, BATCH, Deltas};
 use crate::script::convert::{Ids, Named, Point, Whole, fail, record};
 use crate::terrain::{Control, EdgeId, Id, Level, Reach, Terrain, VertexId, sorted};
@@ -45,16 +43,7 @@ pub(super) fn add(methods: &mut Methods) {
         "write_delta",
         |_, terrain, (controls, deltas, meaning): (Buffer, Buffer, Option<Named<Deltas>>)| {
             let controls = checked(terrain, &controls)?;
-            if deltas.len() != controls.len() * size_of::<DVec3>() {
-                return fail(format!(
-                    "{} controls need {} bytes of deltas, not {}",
-                    controls.len(),
-                    controls.len() * 24,
-                    deltas.len()
-                ));
-            }
-            let mut points = vec![DVec3::ZERO; controls.len()];
-            deltas.cursor().read_exact(bytemuck::cast_slice_mut(&mut points))?;
+            let points = items(deltas, controls.len())?;
             let written = edit::write_delta(terrain, &controls, points, meaning.unwrap_or_default().0)?;
             Ok((written.moved, written.skipped))
         },

@@ -2,9 +2,11 @@
 //! `lua/drumlin/terrain.lua` adds those that are written in Lua.
 
 mod controls;
+mod curves;
 mod data;
 mod layers;
 mod queries;
+mod sculpt;
 mod selection;
 mod topology;
 
@@ -13,6 +15,7 @@ use mlua::{
     UserDataRegistry, Value,
 };
 
+pub(super) use self::sculpt::{Points, buffer_of, items};
 use super::Vm;
 use super::convert::fail;
 use crate::terrain::{Refusal, Terrain};
@@ -41,7 +44,7 @@ impl Ground {
 
 /// A terrain that is given as an argument. It is copied at once, since it may be the very one
 /// whose method is called.
-struct Snapshot(Terrain);
+pub(super) struct Snapshot(pub Terrain);
 
 impl mlua::FromLua for Snapshot {
     fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
@@ -93,13 +96,26 @@ impl Methods<'_> {
 
 impl UserData for Ground {
     fn register(registry: &mut UserDataRegistry<Self>) {
-        let mut methods = Methods { registry, names: vec!["snapshot"] };
-        for add in [controls::add, data::add, layers::add, queries::add, selection::add, topology::add] {
+        let mut methods = Methods { registry, names: vec!["snapshot", "drop_unused"] };
+        for add in [
+            controls::add,
+            curves::add,
+            sculpt::add,
+            data::add,
+            layers::add,
+            queries::add,
+            selection::add,
+            topology::add,
+        ] {
             add(&mut methods);
         }
         methods.query("same_as", |_, terrain, Snapshot(other)| Ok(terrain.same_data(&other)));
         let Methods { registry, names } = methods;
         registry.add_method("snapshot", |_, ground, ()| Ok(ground.clone()));
+        registry.add_method_mut("drop_unused", |_, ground, ()| {
+            edit::drop_unused(&mut ground.terrain, &ground.settled);
+            Ok(())
+        });
         registry.add_meta_function(MetaMethod::Index, move |lua, (_, name): (Value, String)| {
             let written_in_lua: Table = lua.unpack(Vm::of(lua).library_module(lua, "terrain")?)?;
             match written_in_lua.raw_get(name.as_str())? {

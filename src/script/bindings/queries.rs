@@ -6,7 +6,7 @@ use super::Methods;
 use crate::bounds::Bounds;
 use crate::script::Vm;
 use crate::script::convert::{Ids, List, Named, Point, Whole, fail, numbers, record};
-use crate::surface::Ray;
+use crate::surface::{Hit, Index, Ray};
 use crate::terrain::{EdgeId, Element, Id, Level, Lock, PatchId, Reach, Terrain, VertexId, ZoneId, sorted};
 
 pub(super) fn add(methods: &mut Methods) {
@@ -55,6 +55,23 @@ pub(super) fn add(methods: &mut Methods) {
         },
     );
     methods.query("pick", pick);
+    methods.query("nearest", |lua, terrain, (Point(point), radius): (Point, Option<f64>)| {
+        hit(lua, terrain, |index, is_shown| index.nearest(point, radius.unwrap_or(f64::INFINITY), is_shown))
+    });
+    methods.query("extent", |lua, terrain, ()| {
+        let vm = Vm::of(lua);
+        vm.index.borrow_mut().update(terrain);
+        let bounds = Some(vm.index.borrow().bounds()).filter(|bounds| !bounds.is_empty());
+        Ok((bounds.map(|bounds| Point(bounds.min)), bounds.map(|bounds| Point(bounds.max))))
+    });
+    methods.query("lengths", |_, terrain, (patch, from_above): (Whole, bool)| {
+        let patch: PatchId = patch.id(terrain)?;
+        let net = terrain.shape().net(patch);
+        let chord = |side: usize| {
+            ((net.corner(side) - net.corner((side + 1) % 4)) * super::sculpt::metric(from_above)).length()
+        };
+        Ok((chord(1).max(chord(3)), chord(0).max(chord(2))))
+    });
     methods.query("near", |lua, terrain, (vertices, radius): (Ids, f64)| {
         let (vm, sources) = (Vm::of(lua), vertices.checked(terrain)?);
         vm.index.borrow_mut().update(terrain);
@@ -138,11 +155,17 @@ fn pick(
     let Some(direction) = direction.try_normalize().filter(|_| origin.is_finite()) else {
         return fail("a ray needs a finite origin, and a direction that is not zero");
     };
+    hit(lua, terrain, |index, is_shown| index.pick(Ray { origin, direction }, is_shown))
+}
+
+fn hit(
+    lua: &Lua,
+    terrain: &Terrain,
+    find: impl Fn(&Index, &dyn Fn(PatchId) -> bool) -> Option<Hit>,
+) -> mlua::Result<Option<Table>> {
     let vm = Vm::of(lua);
     vm.index.borrow_mut().update(terrain);
-    let Some(hit) =
-        vm.index.borrow().pick(Ray { origin, direction }, |patch| !terrain.is_hidden(patch.element()))
-    else {
+    let Some(hit) = find(&vm.index.borrow(), &|patch| !terrain.is_hidden(patch.element())) else {
         return Ok(None);
     };
     let normal = terrain.shape().net(hit.patch).normal(hit.s, hit.t);

@@ -1,7 +1,7 @@
 //! The selection, and the rest of what a snapshot holds but a file does not.
 
 use super::Methods;
-use crate::script::convert::{Ids, List, Named, Point, fail};
+use crate::script::convert::{Ids, List, Named, Point, Whole, fail};
 use crate::terrain::{Control, Element, Id, Level, Reach, SelectMode};
 
 type AnyReach = Option<Named<Reach>>;
@@ -37,6 +37,11 @@ pub(super) fn add(methods: &mut Methods) {
             terrain.is_editable(Element { level, number }) && !terrain.is_hidden(Element { level, number })
         });
         Ok(List(numbers))
+    });
+    methods.query("is_selected", |_, terrain, patch: Whole| {
+        let (patch, level) = (patch.element(terrain, Level::Patch)?, terrain.workspace.level);
+        let parts = terrain.convert(Level::Patch, &[patch.number], level, Reach::Touching);
+        Ok(parts.into_iter().all(|part| terrain.workspace.selected(level).contains(part)))
     });
     methods.query("selected_controls", |_, terrain, ()| {
         Ok(List(terrain.selected_controls().into_iter().map(Control::number).collect()))

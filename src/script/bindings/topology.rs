@@ -49,8 +49,14 @@ pub(super) fn add(methods: &mut Methods) {
         };
         Ok((record!(lua, { "s" = along(0), "t" = along(1) })?, added.first().map(|(_, seam)| seam.number())))
     });
-    methods.atomic("split", |lua, terrain, (asked, densify): (Table, bool)| {
+    methods.query("can_split", |_, terrain, asked: Table| {
+        Ok(!terrain.may_have_locks() || cuts(terrain, &asked)?.check_locks(terrain).is_ok())
+    });
+    methods.atomic("split", |lua, terrain, (asked, densify, keep_ghost): (Table, bool, bool)| {
         let cuts = cuts(terrain, &asked)?;
+        if !keep_ghost {
+            terrain.set_ghost(Default::default());
+        }
         let split = edit::split(terrain, &cuts, densify)?;
         record!(lua, {
             "children" = numbers(split.children),

@@ -1,0 +1,213 @@
+local gate = require("drumlin.gate")
+
+local function height(terrain, x, y)
+  return terrain:pick({ x, y, 1e4 }, { 0, 0, -1 }).position.z
+end
+
+local function hills()
+  local terrain = gate.grid(6)
+  ops.noise(terrain, { amplitude = 14, scale = 80, seed = 2 })
+  return terrain
+end
+
+--- A ridge of 50 m along y = 96, on refined ground.
+local function ridge()
+  local terrain = gate.grid(6)
+  terrain:sculpt(function(x, y)
+    return 0, 0, 50 * math.exp(-((y - 96) / 30) ^ 2) + noise(1, x / 20, y / 20, 0)
+  end, { refine = true, tolerance = 0.4 })
+  terrain:select("patch", {})
+  return terrain
+end
+
+--- Vertices less edges plus patches, with each bind as its fine edges: 1 for a sheet, 2 less for a handle.
+local function euler(terrain)
+  local counts = gate.counts(terrain)
+  return counts[2] - (counts[3] - #gate.edges(terrain, "host")) + counts[1]
+end
+
+--- Whether each sheet that a plumb line meets faces up.
+local function sheets(terrain, x, y)
+  local found, hit = {}, terrain:pick({ x, y, 1e4 }, { 0, 0, -1 })
+  while hit do
+    table.insert(found, hit.normal.z > 0)
+    hit = terrain:pick({ x, y, hit.position.z - 0.01 }, { 0, 0, -1 })
+  end
+  return found
+end
+
+local function plan_of(terrain, name)
+  local places = {}
+  for index, point in ipairs(terrain:curve(name).points) do
+    places[index] = { point.position.x, point.position.y, point.width }
+  end
+  return places
+end
+
+return {
+  ["points are added, inserted, changed and removed"] = function()
+    local terrain = hills()
+    for _, x in ipairs({ 20, 100, 160, 60 }) do
+      ops.curve_point(terrain, { at = { x, 50, 0 }, width = x / 10 })
+    end
+    gate.equal(
+      plan_of(terrain, "Curve 1"),
+      { { 20, 50, 2 }, { 60, 50, 6 }, { 100, 50, 10 }, { 160, 50, 16 } }
+    )
+    ops.curve_point(terrain, { at = { 9, 9, 0 }, new = true })
+    ops.curve_point(terrain, { curve = "Curve 1", index = 2, width = 3, lift = 5 })
+    ops.curve_point(terrain, { index = 3, remove = true })
+    gate.equal(plan_of(terrain, "Curve 1"), { { 20, 50, 2 }, { 60, 50, 3 }, { 160, 50, 16 } })
+    gate.near(terrain:curve("Curve 1").points[2].position.z, height(terrain, 60, 50) + 5)
+    ops.curve_point(terrain, { curve = "Curve 2", index = 1, remove = true })
+    gate.equal(terrain:curve_names(), { "Curve 1" })
+    gate.refuses("has no point 9", ops.curve_point, terrain, { index = 9 })
+    gate.refuses("no curve named 'x'", ops.road, terrain, { curve = "x" })
+  end,
+
+  ["a road is level across, keeps its grade, meets the ground at its ends and has banks"] = function()
+    local terrain = hills()
+    local before = terrain:snapshot()
+    ops.curve(terrain, { path = { { 10, 90 }, { 180, 90 } }, width = 10 })
+    ops.road(terrain, { grade = 5, shoulder = 2, bank = 30, cutting = 45, tolerance = 0.05 })
+    local deepest, steepest = 0, 0
+    for x = 10, 170, 10 do
+      local bed = height(terrain, x, 90)
+      gate.near({ height(terrain, x, 84), height(terrain, x, 96) }, { bed, bed }, 0.12)
+      assert(math.abs(height(terrain, x + 10, 90) - bed) < 0.5 + 0.1)
+      local rise = height(terrain, x, 103) - bed
+      assert(rise < 6 and rise > -6 * math.tan(math.rad(30)))
+      gate.near(height(terrain, x, 180), height(before, x, 180), 0.05)
+      deepest = math.max(deepest, math.abs(bed - height(before, x, 90)))
+      steepest = math.max(steepest, math.abs(height(before, x + 10, 90) - height(before, x, 90)))
+    end
+    assert(deepest > 3 and steepest > 1.5)
+    gate.near(
+      { height(terrain, 10, 90), height(terrain, 180, 90) },
+      { height(before, 10, 90), height(before, 180, 90) },
+      0.1
+    )
+  end,
+
+  ["it leans into a bend"] = function()
+    local terrain = gate.grid(4)
+    local arc = {}
+    for step = 0, 8 do
+      arc[step + 1] = { 64 + 25 * math.cos(step * math.pi / 8), 40 + 25 * math.sin(step * math.pi / 8) }
+    end
+    ops.curve(terrain, { path = arc, width = 10 })
+    ops.road(terrain, { lean = 10, smoothing = 8, tolerance = 0.03 })
+    gate.near(height(terrain, 64, 68) - height(terrain, 64, 62), 6 * math.tan(math.rad(10)), 0.08)
+  end,
+
+  ["a river only descends, in a bed of its depth"] = function()
+    local terrain = hills()
+    ops.curve(terrain, { path = { { 10, 90 }, { 180, 90 } }, width = 16 })
+    local way = height(terrain, 10, 90) > height(terrain, 180, 90) and 1 or -1
+    ops.road(terrain, { kind = "river", depth = 3, tolerance = 0.05 })
+    for x = 15, 175, 5 do
+      assert(height(terrain, x + 5 * way, 90) < height(terrain, x, 90) + 0.1)
+      gate.near(height(terrain, x, 98.5) - height(terrain, x, 90), 3, 0.15)
+    end
+  end,
+
+  ["moving a point redoes the road, and deleting the curve takes it away"] = function()
+    local terrain = hills()
+    local before, fresh = terrain:snapshot(), terrain:snapshot()
+    ops.curve(terrain, { path = { { 10, 30 }, { 90, 30 }, { 180, 40 } } })
+    ops.road(terrain, { grade = 4, tolerance = 0.1 })
+    ops.curve_point(terrain, { index = 2, at = { 90, 150, 0 } })
+    ops.curve(fresh, { path = { { 10, 30 }, { 90, 150 }, { 180, 40 } } })
+    ops.road(fresh, { grade = 4, tolerance = 0.1 })
+    gate.equal(terrain:layers(), { { name = "Curve 1", weight = 1, muted = false, active = false } })
+    for step = 0, 99 do
+      local x, y = 15 + 17 * (step % 10), 10 + 17 * math.floor(step / 10)
+      gate.near(height(terrain, x, y), height(fresh, x, y), 0.25)
+    end
+    local kept = terrain:snapshot()
+    ops.delete_curve(terrain)
+    gate.lies_on(before, terrain)
+    ops.merge_layer(kept, { layer = "Curve 1" })
+    local merged = kept:snapshot()
+    ops.curve_point(kept, { index = 2, at = { 90, 100, 0 } })
+    gate.equal({ #kept:layers(), height(kept, 90, 150) }, { 0, height(merged, 90, 150) })
+  end,
+
+  ["a tunnel joins unequal mouths, binds and all, and leaves the ground closed"] = function()
+    local terrain = ridge()
+    local before, open = terrain:snapshot(), #gate.edges(terrain, "open")
+    terrain:select("patch", gate.patch_at(terrain, 100, 66))
+    for _ = 1, 2 do
+      local chosen = terrain:selected()
+      terrain:select("patch", gate.patch_at(terrain, 100, 126))
+      ops.subdivide(terrain)
+      terrain:select("patch", chosen)
+    end
+    terrain:select("patch", terrain:in_box("patch", { 95, 115, -9 }, { 113, 129, 99 }), "add")
+    ops.tunnel(terrain, { width = 8, roughness = 0, rounding = 0 })
+    gate.equal({ euler(terrain), #gate.edges(terrain, "open") }, { -1, open })
+    gate.equal(sheets(terrain, 104, 96), { true, false, true })
+    local roof = terrain:pick({ 104, 96, 45 }, { 0, 0, -1 }).position
+    local floor = terrain:pick({ 104, 96, roof.z - 1 }, { 0, 0, -1 }).position
+    gate.near(roof.z - floor.z, 8 * 0.8, 0.2)
+    gate.near(height(terrain, 104, 96), height(before, 104, 96))
+  end,
+
+  ["a road over a tunnel leaves it as it is"] = function()
+    local terrain = ridge()
+    ops.curve(terrain, { name = "under", path = { { 90, 58 }, { 90, 134 } }, width = 12 })
+    ops.tunnel(terrain)
+    local before = terrain:snapshot()
+    ops.curve(terrain, { name = "over", path = { { 20, 88 }, { 170, 88 } } })
+    ops.road(terrain)
+    local inside = { 90, 90, 10 }
+    gate.near(terrain:pick(inside, { 0, 0, -1 }).position, before:pick(inside, { 0, 0, -1 }).position, 0.05)
+    gate.near(height(terrain, 90, 85), height(terrain, 90, 91), 0.4)
+  end,
+
+  ["it follows a curve, makes its own mouths, and moves with a layer"] = function()
+    local terrain = ridge()
+    terrain:add_layer("lift")
+    terrain:activate_layer("lift")
+    terrain:select_all("patch")
+    ops.move(terrain, { delta = { 0, 0, 40 } })
+    terrain:activate_layer(nil)
+    ops.curve(terrain, { path = { { 60, 58 }, { 85, 96 }, { 60, 134 } }, width = 12 })
+    ops.tunnel(terrain)
+    gate.equal(
+      { euler(terrain), sheets(terrain, 85, 96), sheets(terrain, 60, 96) },
+      { -1, { true, false, true }, { true } }
+    )
+    local roof = terrain:pick({ 85, 96, 80 }, { 0, 0, -1 }).position.z
+    ops.mute_layer(terrain, { layer = "lift", muted = true })
+    gate.near(terrain:pick({ 85, 96, 40 }, { 0, 0, -1 }).position.z, roof - 40)
+  end,
+
+  ["over the ground it is an arch, and under flat ground it dives"] = function()
+    local terrain = gate.sculpted(5)
+    terrain:select("patch", { gate.patch_at(terrain, 48, 48), gate.patch_at(terrain, 112, 112) })
+    local cave = terrain:snapshot()
+    ops.tunnel(terrain, { kind = "arch", rise = 40, roughness = 0, rounding = 0, width = 10 })
+    ops.tunnel(cave)
+    gate.equal(
+      { sheets(terrain, 80, 80), sheets(cave, 80, 80) },
+      { { true, false, true }, { true, false, true } }
+    )
+    gate.near(height(terrain, 80, 80), 44, 2.5)
+    assert(math.abs(height(cave, 80, 80)) < 3)
+  end,
+
+  ["what cannot be a mouth is refused"] = function()
+    local terrain = gate.sculpted(7)
+    local function refuses(words, patches)
+      terrain:select("patch", patches)
+      gate.refuses(words, ops.tunnel, terrain)
+    end
+    refuses("the selection makes 1", { 9 })
+    refuses("ground all round", { 1, 25 })
+    refuses("one piece", { 9, 10, 11, 16, 18, 23, 24, 25, 41 })
+    refuses("touches itself", { 9, 17, 41 })
+    ops.curve(terrain, { path = { { 100, 100 }, { 104, 100 } } })
+    refuses("too close", {})
+  end,
+}

@@ -1,0 +1,109 @@
+--- Fits patches to a heightmap, and refines them until they hold at its own samples.
+
+local refine = require("drumlin.refine")
+local region = require("drumlin.region")
+
+local heightmap = {}
+
+-- Patches in one lattice. A large map has tens of millions of points.
+local BATCH = 1000
+
+---@class HeightmapFit: RefineOptions
+---@field is_new boolean the patches are flat, and end where the map does
+---@field over_base boolean the map is the height over the base, so that what was built there stays
+---@field followers? fun(): integer[] patches that must not hold the ground back
+---@field layer string the active one, and the only one that is not muted
+
+--- Says how it went.
+---@param terrain Terrain
+---@param patches integer[]
+---@param map Heightmap
+---@param options HeightmapFit
+---@return number tolerance as raised by the budget
+function heightmap.fit(terrain, patches, map, options)
+  local is_ours, known = region.set_of(patches), terrain:snapshot()
+
+  ---@param is_needed boolean
+  ---@return Terrain?
+  local function base(is_needed)
+    local bare = is_needed and terrain:snapshot() or nil
+    if bare then
+      bare:set_layer(options.layer, { muted = true })
+    end
+    return bare
+  end
+
+  ---@param some integer[]
+  ---@param is_first? boolean
+  local function aim(some, is_first)
+    local bare = base(not options.is_new)
+    for first = 1, #some, BATCH do
+      local batch = table.move(some, first, math.min(first + BATCH - 1, #some), 1, {})
+      local points = terrain:lattice_points(batch)
+      terrain:push_ghost(
+        points,
+        map:rises(
+          points:read("positions"),
+          bare and bare:lattice_points(batch):read("ground"),
+          options.over_base
+        )
+      )
+      if is_first then
+        progress(0.1 + 0.4 * first / #some, "Fitting")
+      end
+    end
+  end
+
+  ---@param some integer[]
+  ---@return number[]
+  local function measure(some)
+    local misses = map:misses(terrain, some, base(options.over_base))
+    for index, patch in ipairs(some) do
+      misses[index] = is_ours[patch] and misses[index] or 0
+    end
+    return misses
+  end
+
+  ---@param touched integer[]
+  ---@return integer[]
+  local function fit(touched)
+    return (terrain:fit_solve(touched, options.followers and options.followers()))
+  end
+
+  ---@param children integer[]
+  ---@return integer[]
+  local function refit(children)
+    local parent, near = nil, {}
+    -- Each parent's own id leads its children.
+    for _, child in ipairs(children) do
+      parent = known:contains("patch", child) and child or parent
+      is_ours[child] = is_ours[parent]
+    end
+    known = terrain:snapshot()
+    for _, patch in
+      ipairs(terrain:convert("vertex", terrain:convert("patch", children, "vertex"), "patch", "touching"))
+    do
+      near[#near + 1] = is_ours[patch] and patch or nil
+    end
+    aim(near)
+    return fit(children)
+  end
+
+  aim(patches, true)
+  local result = refine.run(terrain, fit(patches), {
+    tolerance = options.tolerance,
+    budget = options.budget,
+    smallest = options.smallest,
+    from_above = true,
+    measure = measure,
+    refit = refit,
+  })
+  refine.report(
+    terrain,
+    result,
+    result.worst_patch and select(2, map:misses(terrain, { result.worst_patch }, base(options.over_base)))
+  )
+  return result.tolerance
+end
+
+return heightmap

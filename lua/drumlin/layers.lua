@@ -1,0 +1,61 @@
+--- For ops that keep their work on a layer of its own.
+
+local layers = {}
+
+---@param terrain Terrain
+---@param name string
+---@return LayerInfo?
+function layers.find(terrain, name)
+  for _, layer in ipairs(terrain:layers()) do
+    if layer.name == name then
+      return layer
+    end
+  end
+end
+
+--- `wanted`, with a number after it if a layer has that name.
+---@param terrain Terrain
+---@param wanted string
+---@return string
+function layers.free_name(terrain, wanted)
+  local name, number = wanted, 1
+  while layers.find(terrain, name) do
+    name, number = wanted .. " " .. number + 1, number + 1
+  end
+  return name
+end
+
+---@class LayerUse
+---@field fresh? boolean what it holds is dropped first
+---@field alone? boolean all other layers are muted meanwhile
+
+--- Runs `work` with a layer active at full weight, making the layer if need be. Afterwards every
+--- layer has its settings back, and the one that was active is so again.
+---@param terrain Terrain
+---@param name string
+---@param use LayerUse
+---@param work fun()
+function layers.within(terrain, name, use, work)
+  local before, active = terrain:layers(), nil
+  if use.fresh and layers.find(terrain, name) then
+    terrain:remove_layer(name)
+  end
+  if not layers.find(terrain, name) then
+    terrain:add_layer(name)
+  end
+  for _, layer in ipairs(use.alone and before or {}) do
+    terrain:set_layer(layer.name, { muted = true })
+  end
+  terrain:set_layer(name, { weight = 1, muted = false })
+  terrain:activate_layer(name)
+  terrain:drop_ghost()
+  work()
+  terrain:drop_ghost()
+  for _, layer in ipairs(before) do
+    terrain:set_layer(layer.name, { weight = layer.weight, muted = layer.muted })
+    active = layer.active and layer.name or active
+  end
+  terrain:activate_layer(active)
+end
+
+return layers

@@ -1,0 +1,173 @@
+--- The kinds of mask. Each gives every point of a lattice a weight from 0 to 1.
+
+local curve = require("drumlin.curve")
+local ease = require("drumlin.ease")
+
+local masks = {}
+
+--- A painted mask is a lattice attribute with this before its name.
+masks.PREFIX = "mask:"
+
+---@class MaskKind
+---@field usage string
+---@field takes string a letter for each argument: n for a number, s for a string
+---@field needs integer how many must be given
+---@field weigh fun(points: Lattice, ...): Weigh
+
+--- 1 from `low` to `high`, fading to 0 over `soft` beyond them.
+---@param measure fun(point: integer): number
+---@param low number
+---@param high? number
+---@param soft number
+---@return Weigh
+local function band(measure, low, high, soft)
+  high = high or math.huge
+  if low > high or soft < 0 then
+    refuse(
+      ("in the mask, a range runs upwards and its softness is at least 0, but %g, %g, %g was given"):format(
+        low,
+        high,
+        soft
+      )
+    )
+  end
+  return function(point)
+    local value = measure(point)
+    return ease.step(-soft, 0, math.min(value - low, high - value))
+  end
+end
+
+---@param values buffer
+---@return Weigh
+local function stored(values)
+  return function(point)
+    return math.clamp(buffer.readf64(values, point * 8), 0, 1)
+  end
+end
+
+---@param points Lattice
+---@param weigh function of a position and a normal
+---@return Weigh
+function masks.of_function(points, weigh)
+  return function(point)
+    local x, y, z = points:position(point)
+    local weight = weigh(x, y, z, points:normal(point))
+    if type(weight) == "number" and weight == weight then
+      return math.clamp(weight, 0, 1)
+    end
+    assert(type(weight) == "boolean", "a mask's function must return a number or a boolean")
+    return weight and 1 or 0
+  end
+end
+
+--- The mean bend towards a point's neighbours: 1 / r on a ball of radius r.
+---@param points Lattice
+---@param point integer
+---@return number
+local function curvature(points, point)
+  local x, y, z = points:ground(point)
+  local nx, ny, nz = points:normal(point)
+  local sum, others = 0, points:neighbours(point)
+  for _, other in ipairs(others) do
+    local ox, oy, oz = points:ground(other)
+    local squared = (x - ox) ^ 2 + (y - oy) ^ 2 + (z - oz) ^ 2
+    sum = sum + (squared > 1e-12 and 2 * ((x - ox) * nx + (y - oy) * ny + (z - oz) * nz) / squared or 0)
+  end
+  return sum / #others
+end
+
+masks.NAMES = "selection, slope, height, curvature, noise, curve, image, painted and lua"
+
+---@type table<string, MaskKind>
+masks.KINDS = {}
+
+---@param usage string
+---@param takes string
+---@param needs integer
+---@param weigh fun(points: Lattice, ...): Weigh
+local function kind(usage, takes, needs, weigh)
+  masks.KINDS[usage:match("%a+")] = { usage = usage, takes = takes, needs = needs, weigh = weigh }
+end
+
+kind("selection", "", 0, function(points)
+  local weights = buffer.create(points.count * 8)
+  for _, patch in ipairs(points.patches) do
+    for _, point in ipairs(points.terrain:is_selected(patch) and points.points:points_of(patch) or {}) do
+      buffer.writef64(weights, point * 8, 1)
+    end
+  end
+  return stored(weights)
+end)
+
+kind("slope(FROM, TO, SOFT), in degrees from level", "nnn", 1, function(points, low, high, soft)
+  return band(function(point)
+    local _, _, up = points:normal(point)
+    return math.deg(math.acos(math.clamp(up, -1, 1)))
+  end, low, high, soft or 5)
+end)
+
+kind("height(FROM, TO, SOFT), in metres", "nnn", 1, function(points, low, high, soft)
+  return band(function(point)
+    return (select(3, points:position(point)))
+  end, low, high, soft or 4)
+end)
+
+kind(
+  "curvature(FROM, TO, SOFT), above 0 on ridges and below in hollows",
+  "nnn",
+  1,
+  function(points, low, high, soft)
+    return band(function(point)
+      return curvature(points, point)
+    end, low, high, soft or 0.005)
+  end
+)
+
+kind("noise(SIZE, SEED)", "nn", 1, function(points, size, seed)
+  local scale = size > 0 and size or refuse("in the mask, the size of noise must be above 0")
+  return function(point)
+    return ease.step(-0.15, 0.15, ease.noise(seed or 0, 2, scale, points:position(point)))
+  end
+end)
+
+kind('curve("NAME", SOFT)', "sn", 1, function(points, name, soft)
+  soft = math.max(soft or 8, 0)
+  local nearest = curve.finder(curve.trace(points.terrain, curve.named(points.terrain, name)), soft)
+  return function(point)
+    local x, y = points:position(point)
+    local leg = nearest(x, y)
+    return leg and ease.step(-soft, 0, -leg.beyond) or 0
+  end
+end)
+
+kind('image("FILE", WEST, SOUTH, EAST, NORTH)', "snnnn", 1, function(points, file, west, south, east, north)
+  local image, low, high = read_image(file), points.terrain:extent()
+  if not west and low and high then
+    west, south, east, north = low.x, low.y, high.x, high.y
+  elseif not north or east <= west or north <= south then
+    refuse("in the mask, an image takes four bounds, or none: west, south, east and north")
+  end
+  return function(point)
+    local x, y = points:position(point)
+    local u, v = (x - west) / (east - west), (y - south) / (north - south)
+    return math.max(math.abs(u - 0.5), math.abs(v - 0.5)) <= 0.500001 and math.clamp(image:grey(u, v), 0, 1)
+      or 0
+  end
+end)
+
+kind('painted("NAME")', "s", 1, function(points, name)
+  if not table.find(points.terrain:attribute_names("patch"), masks.PREFIX .. name) then
+    refuse(("nothing is painted in a mask named '%s'"):format(name))
+  end
+  return stored(points.points:attribute(masks.PREFIX .. name))
+end)
+
+kind('lua("MODULE")', "s", 1, function(points, name)
+  local weigh = require(name)
+  return masks.of_function(
+    points,
+    type(weigh) == "function" and weigh or refuse(("module '%s' returns no function"):format(name))
+  )
+end)
+
+return masks

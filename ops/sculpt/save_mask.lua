@@ -1,0 +1,25 @@
+local lattice = require("drumlin.lattice")
+local mask = require("drumlin.mask")
+local param = require("drumlin.param")
+local sculpt = require("drumlin.sculpt")
+
+return {
+  label = "Save mask",
+  doc = "Stores what a mask is now, over the selection or everywhere, as a painted one. A mask of 0 erases it.",
+  overlay = sculpt.mask_overlay,
+  params = {
+    param.text("name", { default = "mask" }),
+    param.mask("mask"),
+  },
+
+  ---@param terrain Terrain
+  ---@param p { name: string, mask: Mask }
+  run = function(terrain, p)
+    local points = lattice.of(terrain, sculpt.ground(terrain))
+    terrain:set_lattice_attribute(
+      points.points,
+      mask.attribute(p.name),
+      points:numbers(mask.on(points, p.mask))
+    )
+  end,
+}

@@ -1,0 +1,182 @@
+//! The left button while a brush or a point tool is in hand: a press begins, and each move previews.
+
+use std::sync::Arc;
+
+use egui::{Color32, Event, Key, Modifiers, PointerButton, Pos2, Stroke as Pen};
+
+use super::picking::Picker;
+use super::pointer::Frame;
+use super::stroke::{self, Stroke};
+use super::theme;
+use crate::document::{Command, ToolUse};
+use crate::script::{GizmoKind, GuideHandle, OpInfo, ParamValue};
+use crate::surface::Index;
+
+/// In points: how near a press must come to a handle, and how far it must move to drag one.
+const REACH: f32 = 12.0;
+const SLOP: f32 = 4.0;
+
+enum Gesture {
+    Stroke(Stroke),
+    /// A new point or, until the pointer leaves the place where it was pressed, one that is held.
+    Point {
+        pressed_at: Option<Pos2>,
+    },
+}
+
+struct Held {
+    /// With all that the press decided.
+    tool: ToolUse,
+    /// The param that the gesture sets.
+    param: String,
+    gesture: Gesture,
+    shown: Option<ToolUse>,
+}
+
+#[derive(Default)]
+pub struct Drawing {
+    held: Option<Held>,
+    /// The ground as it was at the press. Picking the preview would make a stroke chase itself.
+    ground: Option<Index>,
+}
+
+impl Drawing {
+    pub fn is_held(&self) -> bool {
+        self.held.is_some()
+    }
+
+    pub fn handle(&mut self, frame: &mut Frame, op: &Arc<OpInfo>, kind: GizmoKind, is_navigating: bool) {
+        let over = frame.response.hover_pos().filter(|_| !is_navigating);
+        for event in frame.ui.input(|input| input.events.clone()) {
+            match event {
+                Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, modifiers }
+                    if over.is_some() =>
+                {
+                    self.begin(frame, op, kind, pos, modifiers)
+                }
+                Event::PointerButton { pos, button: PointerButton::Primary, pressed: false, .. } => {
+                    self.move_to(frame.picker, pos);
+                    let tool = self.tool_at(frame.picker, pos);
+                    let had_preview = self.held.take().is_some_and(|held| held.shown.is_some());
+                    let ending =
+                        tool.map(|tool| if kind.is_brush() { tool.into() } else { frame.tools.commit(tool) });
+                    frame.commands.extend(ending.or(had_preview.then_some(Command::Preview(None))));
+                }
+                Event::PointerMoved(at) => self.move_to(frame.picker, at),
+                Event::PointerButton { button: PointerButton::Secondary, pressed: true, .. }
+                | Event::Key { key: Key::Escape, pressed: true, .. } => {
+                    frame.commands.extend(self.held.take().map(|_| Command::Preview(None)))
+                }
+                _ => {}
+            }
+        }
+        let (at, modifiers) = frame.ui.input(|input| (input.pointer.latest_pos(), input.modifiers));
+        if let Some(tool) = at.and_then(|at| self.tool_at(frame.picker, at))
+            && let Some(held) = self.held.as_mut().filter(|held| held.shown.as_ref() != Some(&tool))
+        {
+            held.shown = Some(tool.clone());
+            frame.commands.push(Command::Preview(Some(tool)));
+        }
+        let at = over.or(at.filter(|_| self.is_held()));
+        if kind.is_brush() { self.paint_ring(frame, op, at, modifiers) } else { paint_handles(frame, at) }
+    }
+
+    pub fn let_go(&mut self, commands: &mut Vec<Command>) {
+        commands.extend(self.held.take().map(|_| Command::Preview(None)));
+    }
+
+    fn begin(
+        &mut self,
+        frame: &mut Frame,
+        op: &Arc<OpInfo>,
+        kind: GizmoKind,
+        at: Pos2,
+        modifiers: Modifiers,
+    ) {
+        let ground = self.ground.get_or_insert_with(|| frame.picker.index.clone());
+        ground.update(&frame.view.terrain);
+        let (control, shift) = (ParamValue::Toggle(modifiers.command), ParamValue::Toggle(modifiers.shift));
+        let stand_in =
+            frame.view.ops.iter().find(|op| {
+                op.gizmo.as_ref().is_some_and(|gizmo| gizmo.on_shift_drag && gizmo.kind.is_brush())
+            });
+        let used = stand_in.filter(|_| kind.is_brush() && modifiers.shift).unwrap_or(op);
+        let (Some(gizmo), mut tool) = (&used.gizmo, frame.tools.standing_in(used, op)) else { return };
+        tool.params.extend(gizmo.pointed().iter().skip(1).cloned().zip([control, shift]));
+        let gesture = if kind.is_brush() {
+            Gesture::Stroke(Stroke::new(gizmo.kind, frame.picker, at))
+        } else {
+            let handle = handle_at(frame, at);
+            tool.params.extend(handle.iter().flat_map(|handle| handle.params.clone()));
+            Gesture::Point { pressed_at: handle.map(|_| at) }
+        };
+        self.held = Some(Held { tool, param: gizmo.params[0].clone(), gesture, shown: None });
+    }
+
+    fn move_to(&mut self, picker: Picker, at: Pos2) {
+        match (self.held.as_mut().map(|held| &mut held.gesture), &self.ground) {
+            (Some(Gesture::Stroke(stroke)), Some(index)) => stroke.move_to(Picker { index, ..picker }, at),
+            (Some(Gesture::Point { pressed_at }), _) => {
+                _ = pressed_at.take_if(|start| start.distance(at) > SLOP)
+            }
+            _ => {}
+        }
+    }
+
+    fn tool_at(&self, picker: Picker, at: Pos2) -> Option<ToolUse> {
+        let (held, picker) = (self.held.as_ref()?, Picker { index: self.ground.as_ref()?, ..picker });
+        let value = match &held.gesture {
+            Gesture::Stroke(stroke) => {
+                Some(stroke.path(picker)).filter(|path| !path.0.is_empty()).map(ParamValue::Path)
+            }
+            Gesture::Point { pressed_at: Some(_) } => return Some(held.tool.clone()),
+            Gesture::Point { .. } => {
+                picker.ground(at).map(|hit| ParamValue::Vector((hit.position * 100.0).round() / 100.0))
+            }
+        };
+        let with = |value| {
+            let mut tool = held.tool.clone();
+            tool.params.insert(held.param.clone(), value);
+            tool
+        };
+        value.map(with).or(held.shown.clone())
+    }
+
+    fn paint_ring(&self, frame: &mut Frame, op: &OpInfo, at: Option<Pos2>, modifiers: Modifiers) {
+        let sizes =
+            op.gizmo.iter().flat_map(|gizmo| &gizmo.params[2..]).map(|name| frame.tools.number(op, name));
+        let (Some(&[radius, hardness]), Some(at)) = (sizes.collect::<Option<Vec<f64>>>().as_deref(), at)
+        else {
+            return;
+        };
+        if let Some(hit) = frame.picker.ground(at) {
+            let painter = frame.ui.painter_at(frame.response.rect);
+            stroke::paint_ring(&painter, frame.picker, hit.position, [radius, hardness], modifiers.command);
+        }
+    }
+}
+
+fn handle_at<'a>(frame: &Frame<'a>, at: Pos2) -> Option<&'a GuideHandle> {
+    let distance = |handle: &GuideHandle| {
+        frame.picker.camera.project(handle.at).map_or(f32::INFINITY, |point| point.distance(at))
+    };
+    frame
+        .view
+        .guide
+        .handles
+        .iter()
+        .filter(|handle| distance(handle) <= REACH)
+        .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+}
+
+fn paint_handles(frame: &Frame, at: Option<Pos2>) {
+    let (painter, hovered) =
+        (frame.ui.painter_at(frame.response.rect), at.and_then(|at| handle_at(frame, at)));
+    for handle in &frame.view.guide.handles {
+        let (radius, color) =
+            if hovered == Some(handle) { (7.0, theme::HOVER) } else { (5.0, theme::ACCENT) };
+        if let Some(point) = frame.picker.camera.project(handle.at) {
+            painter.circle(point, radius, color, Pen::new(1.0, Color32::BLACK));
+        }
+    }
+}

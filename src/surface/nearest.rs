@@ -1,0 +1,65 @@
+//! The point of the ground that is nearest to another.
+
+use glam::{DMat2, DVec2, DVec3};
+
+use super::{Hit, Index};
+use crate::bezier::Net;
+use crate::terrain::PatchId;
+
+impl Index {
+    /// Among the patches within `radius` that `accept` takes. A tie goes to the lowest id.
+    pub fn nearest(&self, point: DVec3, radius: f64, accept: impl Fn(PatchId) -> bool) -> Option<Hit> {
+        // In metres.
+        const TIE: f64 = 1e-6;
+        let mut candidates = Vec::new();
+        self.visit(
+            |bounds| bounds.distance(point) <= radius,
+            |patch, bounds| candidates.push((bounds.distance(point), patch)),
+        );
+        candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        let mut best: Option<Hit> = None;
+        for (least, patch) in candidates.into_iter().filter(|&(_, patch)| accept(patch)) {
+            let limit = best.map_or(radius, |hit| hit.distance);
+            if least > limit + TIE {
+                break;
+            }
+            let net = self.terrain().shape().net(patch);
+            let DVec2 { x: s, y: t } = nearest_place(&net.map(|control| control - point));
+            let position = net.point(s, t);
+            let distance = position.distance(point);
+            if distance <= limit + if best.is_none_or(|best| patch < best.patch) { TIE } else { -TIE } {
+                best = Some(Hit { patch, s, t, position, distance });
+            }
+        }
+        best
+    }
+}
+
+/// To the origin: the best of a coarse grid, improved by Gauss-Newton steps for as long as they help.
+fn nearest_place(net: &Net) -> DVec2 {
+    let mut best = (f64::INFINITY, DVec2::ZERO);
+    net.visit_grid([4, 4], |index, point| {
+        if point.length_squared() < best.0 {
+            best = (point.length_squared(), DVec2::new((index % 5) as f64, (index / 5) as f64) / 4.0);
+        }
+    });
+    for _ in 0..12 {
+        let (at, (along_s, along_t)) = (best.1, net.derivatives(best.1.x, best.1.y));
+        let (point, both) = (net.point(at.x, at.y), along_s.dot(along_t));
+        let (lengths, slope) = (
+            DVec2::new(along_s.length_squared(), along_t.length_squared()),
+            DVec2::new(point.dot(along_s), point.dot(along_t)),
+        );
+        let full = DMat2::from_cols_array(&[lengths.x, both, both, lengths.y]).inverse() * slope;
+        // Against a side of the patch, only a step along it helps.
+        let steps = [full, full / 2.0, slope / lengths].into_iter().filter(|step| step.is_finite());
+        let tries = steps
+            .map(|step| (at - step).clamp(DVec2::ZERO, DVec2::ONE))
+            .map(|at| (net.point(at.x, at.y).length_squared(), at));
+        match tries.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some(next) if next.0 < best.0 - 1e-18 => best = next,
+            _ => break,
+        }
+    }
+    best.1
+}
