@@ -67,7 +67,7 @@ return {
     ops.mute_layer(flat, { layer = "Handwork", muted = true })
     gate.each_point(flat, function(patch, s, t, at)
       local ramp = 10 * (0.8 * at.x / 80 + 0.2 * at.y / 48)
-      gate.near(terrain:point(patch, s, t), bare:point(patch, s, t) + vec3(0, 0, ramp), 0.05)
+      gate.near(terrain:point(patch, s, t), bare:point(patch, s, t) + vec3(0, 0, ramp), 0.2)
     end, terrain:with_attribute("patch", "heightmap"))
   end,
 

@@ -39,6 +39,16 @@ function curve.position(terrain, point)
   return vec3(x, y, point.grounded and path.ground_at(terrain, x, y, z) or z)
 end
 
+--- The same line, in equal steps of about `curve.STEP`.
+---@param samples Sample[]
+---@param axes integer 2 measures from above, 3 in space
+---@return Sample[] samples, number step
+function curve.evened(samples, axes)
+  local length = path.length(samples, axes)
+  local step = length > 0 and length / math.ceil(length / curve.STEP) or curve.STEP
+  return path.spaced(samples, axes, step), step
+end
+
 --- Evenly spaced samples of a smooth line through some points.
 ---@param points CurvePoint[]
 ---@param axes integer 2 for a line that is laid out from above, 3 for one in space
@@ -74,9 +84,7 @@ function curve.spline(points, axes, first, last)
       table.insert(dense, { at.x, at.y, at.z, from.width + (to.width - from.width) * eased, free })
     end
   end
-  local length = path.length(dense, axes)
-  local step = length > 0 and length / math.ceil(length / curve.STEP) or curve.STEP
-  return path.spaced(dense, axes, step), step
+  return curve.evened(dense, axes)
 end
 
 --- Samples along a curve, as seen from above. Between grounded points they lie on the ground.

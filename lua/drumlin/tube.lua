@@ -4,6 +4,7 @@ local control = require("drumlin.control")
 local curve = require("drumlin.curve")
 local mouth = require("drumlin.mouth")
 local paint = require("drumlin.paint")
+local profile = require("drumlin.profile")
 local vec3 = require("drumlin.vec3")
 
 local tube = {}
@@ -17,14 +18,43 @@ local TURN = 2 * math.pi
 ---@field sections Section[]
 ---@field step number between them
 
---- The sections along a smooth line. They are level at its middle, and twist as little as can be.
----@param points CurvePoint[]
----@param start Vec3 the direction in which it leaves
----@param finish Vec3 and arrives
+--- Pushes a line into the ground wherever a tube along it would come out, but for at its ends.
+---@param terrain Terrain
+---@param samples Sample[]
+---@param step number
+---@param aspect number
+---@return Sample[] samples, number step
+function tube.buried(terrain, samples, step, aspect)
+  for _ = 1, 12 do
+    local pushes, most = { {}, {}, {} }, 0
+    for index, sample in ipairs(samples) do
+      local at, from_end = vec3(sample[1], sample[2], sample[3]), step * math.min(index - 1, #samples - index)
+      local cover = math.min(0.85 * sample[4] * math.max(aspect, 1), 0.6 * from_end)
+      local hit = assert(terrain:nearest(at))
+      local short =
+        math.max(cover - ((hit.position - at):dot(hit.normal) > 0 and hit.distance or -hit.distance), 0)
+      local push = hit.normal * (from_end > 0 and -short or 0)
+      pushes[1][index], pushes[2][index], pushes[3][index], most =
+        push.x, push.y, push.z, math.max(most, push:length() / sample[4])
+    end
+    if most < 0.1 then
+      break
+    end
+    for axis, amounts in ipairs(pushes) do
+      for index, amount in ipairs(profile.smoothed(amounts, 1.5 * samples[1][4] / step)) do
+        samples[index][axis] = samples[index][axis] + amount
+      end
+    end
+  end
+  return curve.evened(samples, 3)
+end
+
+--- The sections along a line. They are level at its middle, and twist as little as can be.
+---@param samples Sample[]
+---@param step number between them
 ---@param aspect number
 ---@return Way
-function tube.way(points, start, finish, aspect)
-  local samples, step = curve.spline(points, 3, start, finish)
+function tube.way(samples, step, aspect)
   local sections, middle = {}, math.ceil(#samples / 2)
   for pass = 1, #samples do
     local index = pass <= middle and middle + 1 - pass or pass

@@ -152,6 +152,28 @@ local function mouths_for(terrain, p)
   return mouths[fewer], mouths[3 - fewer]
 end
 
+---@param terrain Terrain
+---@param before Terrain
+---@param patches integer[] of a cave
+---@param mouths Mouth[]
+local function warn_of_breaks(terrain, before, patches, mouths)
+  for _, patch in ipairs(patches) do
+    local middle = terrain:point(patch, 0.5, 0.5)
+    local is_lip = (middle - mouths[1].center):length() < 1.2 * mouths[1].radius
+      or (middle - mouths[2].center):length() < 1.2 * mouths[2].radius
+    local hit = not is_lip and before:nearest(middle)
+    if hit and (middle - hit.position):dot(hit.normal) > 0 then
+      report(
+        ("It breaks through the ground at (%.0f, %.0f): make it narrower, or lower its rise."):format(
+          middle.x,
+          middle.y
+        )
+      )
+      return
+    end
+  end
+end
+
 --- Roughens the tube, which is selected, and rounds off the corners that patches left at its mouths.
 ---@param terrain Terrain
 ---@param mouths Mouth[]
@@ -232,26 +254,19 @@ return {
     local out, most = is_arch and 1 or -1, is_arch and ARCH_DEGREES or CAVE_DEGREES
     local start = heading(first.normal * out, points[2].position - first.center, most)
     local finish = -heading(last.normal * out, points[#points - 1].position - last.center, most)
-    local way = tube.way(points, start, finish, p.aspect)
+    local samples, step = curve.spline(points, 3, start, finish)
+    local is_free_to_dive = not is_arch and not p.rise
+    for index = 2, #points - 1 do
+      is_free_to_dive = is_free_to_dive and points[index].grounded
+    end
+    if is_free_to_dive then
+      samples, step = tube.buried(terrain, samples, step, p.aspect)
+    end
+    local way = tube.way(samples, step, p.aspect)
     local before = terrain:snapshot()
     local patches = tube.build(terrain, first, last, way)
-    for _, patch in ipairs(is_arch and {} or patches) do
-      local middle = terrain:point(patch, 0.5, 0.5)
-      local hit = before:nearest(middle)
-      if
-        hit
-        and (middle - hit.position):dot(hit.normal) > 0
-        and not first.patches[hit.patch]
-        and not last.patches[hit.patch]
-      then
-        report(
-          ("It breaks through the ground at (%.0f, %.0f): make it narrower, or lower its rise."):format(
-            middle.x,
-            middle.y
-          )
-        )
-        break
-      end
+    if not is_arch then
+      warn_of_breaks(terrain, before, patches, { first, last })
     end
     terrain:select("patch", patches)
     quietly(weather, terrain, { first, last }, points[math.ceil(#points / 2)].width, p)

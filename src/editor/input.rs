@@ -91,7 +91,13 @@ impl Input {
         let mac_cmd = cfg!(target_os = "macos") && mods.logo;
         let command = if cfg!(target_os = "macos") { mods.logo } else { mods.ctrl };
         self.set_modifiers(Modifiers { alt: mods.alt, ctrl: mods.ctrl, shift: mods.shift, mac_cmd, command });
-        let name = format!("{code:?}");
+        let name = match code {
+            KeyCode::LeftBracket => "[".to_owned(),
+            KeyCode::RightBracket => "]".to_owned(),
+            KeyCode::GraveAccent => "`".to_owned(),
+            KeyCode::Apostrophe => "'".to_owned(),
+            other => format!("{other:?}"),
+        };
         let Some(key) = Key::from_name(name.trim_start_matches("Key").trim_start_matches("Kp")) else {
             return;
         };

@@ -9,6 +9,14 @@ use crate::terrain::PatchId;
 impl Index {
     /// Among the patches within `radius` that `accept` takes. A tie goes to the lowest id.
     pub fn nearest(&self, point: DVec3, radius: f64, accept: impl Fn(PatchId) -> bool) -> Option<Hit> {
+        // Looking near first, so that the cost does not follow the size of the world.
+        let reaches = std::iter::successors(Some(radius.min(8.0)), |&reach| {
+            (reach < radius).then(|| radius.min(4.0 * reach))
+        });
+        reaches.take(16).find_map(|reach| self.nearest_within(point, reach, &accept))
+    }
+
+    fn nearest_within(&self, point: DVec3, radius: f64, accept: impl Fn(PatchId) -> bool) -> Option<Hit> {
         // In metres.
         const TIE: f64 = 1e-6;
         let mut candidates = Vec::new();
