@@ -65,11 +65,18 @@ pub fn fit() {
 /// From the path that a pointer event makes, through Lua and the fit, to new triangles.
 pub fn dab() {
     let host = worlds::host();
-    for (interiors, length) in [("auto", 0.0), ("manual", 0.0), ("manual", 300.0)] {
+    for (ground, length) in [("auto", 0.0), ("manual", 0.0), ("manual", 300.0), ("split twice", 0.0)] {
         let mut smallest = None;
-        for side in [32, 316] {
-            let hills = worlds::hills(side);
-            let terrain = if interiors == "auto" { hills } else { worlds::all_manual(&hills) };
+        for side in if ground == "split twice" { [8, 79] } else { [32, 316] } {
+            let mut terrain = worlds::hills(side);
+            match ground {
+                "auto" => {}
+                "manual" => terrain = worlds::all_manual(&terrain),
+                _ => (0..2).for_each(|_| {
+                    terrain = host.run_op("subdivide", &terrain, &Params::new()).unwrap().terrain
+                }),
+            }
+            let patches = terrain.patches.len();
             let (mut tessellation, mut random) = (Tessellation::default(), fastrand::Rng::with_seed(1));
             tessellation.update(&terrain, Detail::Segments(16));
             let mut document = Document::new(terrain, None);
@@ -93,7 +100,7 @@ pub fn dab() {
             print(
                 "dab",
                 seconds,
-                json!({ "patches": side * side, "interiors": interiors, "stroke_metres": length, "over_smallest": growth }),
+                json!({ "patches": patches, "ground": ground, "stroke_metres": length, "over_smallest": growth }),
                 &[],
             );
         }

@@ -133,6 +133,51 @@ return {
     gate.equal({ #kept:layers(), height(kept, 90, 150) }, { 0, height(merged, 90, 150) })
   end,
 
+  ["roads cross on the level, and one that was laid over another is redone with it"] = function()
+    local terrain = hills()
+    local alone = terrain:snapshot()
+    local function second(ground)
+      ops.curve(ground, { name = "b", path = { { 100, 20 }, { 100, 120 } } })
+      ops.road(ground, { grade = 30, tolerance = 0.1 })
+    end
+    ops.curve(terrain, { name = "a", path = { { 10, 90 }, { 180, 90 } } })
+    ops.road(terrain, { grade = 3, tolerance = 0.1 })
+    local bed = height(terrain, 100, 90)
+    assert(math.abs(bed - height(alone, 100, 90)) > 2)
+    second(terrain)
+    gate.near(height(terrain, 100, 90), bed, 0.5)
+    ops.curve(terrain, { name = "a", path = { { 10, 185 }, { 40, 185 } } })
+    second(alone)
+    for y = 20, 120, 10 do
+      gate.near(height(terrain, 100, y), height(alone, 100, y), 0.25)
+    end
+    gate.equal(terrain:curve_names(), { "b", "a" })
+  end,
+
+  ["a road's layer takes no handwork that a redo would lose"] = function()
+    local terrain = hills()
+    ops.curve(terrain, { path = { { 10, 90 }, { 80, 90 } } })
+    ops.road(terrain, { refine = false })
+    gate.refuses("would be lost", ops.activate_layer, terrain, { layer = "Curve 1" })
+    terrain:activate_layer("Curve 1")
+    gate.refuses("is active", ops.curve_point, terrain, { index = 1, at = { 9, 80, 0 } })
+  end,
+
+  ["on tiles of 30 m a road and a refining brush make the tiles that they need"] = function()
+    local terrain = new_terrain()
+    ops.grid(terrain, { width = 2, depth = 2, size = 480 })
+    ops.rotate(terrain, { axis = "x", angle = 20, pivot = "world" })
+    ops.curve(terrain, { path = { { 400, 305 }, { 560, 305 } } })
+    ops.road(terrain)
+    gate.near({ height(terrain, 470, 302), height(terrain, 470, 308) }, { 111.01, 111.01 }, 0.25)
+    ops.push(
+      terrain,
+      { path = { 705, 700 }, radius = 10, height = 5, direction = "z", falloff = "smooth", refine = true }
+    )
+    gate.near(height(terrain, 705, 700), 700 * math.tan(math.rad(20)) + 5, 0.4)
+    assert(terrain:count("patch") < 2000 and #terrain:selected() == terrain:count("patch"))
+  end,
+
   ["a tunnel joins unequal mouths, binds and all, and leaves the ground closed"] = function()
     local terrain = ridge()
     local before, open = terrain:snapshot(), #gate.edges(terrain, "open")

@@ -71,6 +71,22 @@ return {
     end, terrain:with_attribute("patch", "heightmap"))
   end,
 
+  ["a refit lays roads again, and does not add a map to one that was merged"] = function()
+    local terrain = new_terrain()
+    ops.import_heightmap(terrain, { file = WAVES, height_range = { 0, 10 }, fit_tolerance = 0.3 })
+    local merged = terrain:snapshot()
+    ops.curve(terrain, { path = { { 10, 24 }, { 70, 24 } } })
+    ops.road(terrain, { grade = 20 })
+    ops.import_heightmap(terrain, { file = RAMP })
+    gate.near({ height(terrain, 30, 22), height(terrain, 50, 26) }, { 4, 6 }, 0.25)
+    ops.merge_layer(merged, { layer = "Heightmap" })
+    gate.refuses("held the first map", ops.import_heightmap, merged, { file = RAMP })
+    for _, onto in ipairs({ "ground", "auto" }) do
+      ops.import_heightmap(merged, { file = RAMP, onto = onto })
+      gate.near(height(merged, 30, 24), 4, 0.3)
+    end
+  end,
+
   ["other ground is refitted to the map, on a layer"] = function()
     local terrain = gate.sculpted(3)
     local before = terrain:snapshot()
@@ -82,7 +98,7 @@ return {
       local column, row = sample % 41, math.floor(sample / 41)
       gate.near(height(terrain, 8 + 2 * column, 20 + 2 * (24 - row)), 5 * wave(column, row), 0.1)
     end
-    ops.delete_layer(terrain, { layer = "Heightmap" })
+    ops.delete_layer(terrain, { layer = "Refit" })
     gate.lies_on(before, terrain)
     gate.refuses("choose a file", ops.import_heightmap, terrain)
   end,

@@ -197,6 +197,10 @@ return {
       gate.near(ghost_at(terrain, 64 - 14 * sign[1], 64 - 34 * sign[2]), { -6 * sign[1], 3 * sign[2], 5 })
     end
     gate.near(ghost_at(terrain, 64, 30).x, 0)
+    terrain = gate.grid(4)
+    ops.noise_brush(terrain, { path = { 30, 60 }, symmetry = "x" })
+    gate.near(ghost_at(terrain, 34, 62), ghost_at(terrain, 94, 62))
+    assert(ghost_at(terrain, 34, 62):length() > 0.01)
     terrain = gate.sculpted(4)
     ops.set_pivot(terrain, { point = { 50, 0, 0 } })
     ops.push(terrain, { path = { 20, 60 }, symmetry = "x", direction = "z", hardness = 1, radius = 9 })

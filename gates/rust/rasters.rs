@@ -355,6 +355,7 @@ fn voids_are_never_read_as_heights() {
     for bytes in [
         declared(-9999.9, "-9999.9"),
         declared(0.0, "0"),
+        float_tiff([5.0, -9999.0, 7.0, 6.0], &[]),
         declared(f32::MIN, "-3.40282e+38"),
         declared(f32::NAN, "nan"),
         float_tiff([5.0, f32::INFINITY, 7.0, 6.0], &[]),

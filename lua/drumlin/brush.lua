@@ -81,6 +81,13 @@ function brush.op(spec)
       local dabs = {}
       for index, run in ipairs(strokes) do
         dabs[index] = spec.dab(run, p)
+        if type(dabs[index]) ~= "function" then
+          error(
+            ("the dab of the brush '%s' must return a function of a point and a strength"):format(
+              spec.label or "?"
+            )
+          )
+        end
       end
       sculpt.fit(terrain, p, points:push(blend(strokes, dabs)))
     end,

@@ -1,6 +1,5 @@
 --- The smooth line through the points of a curve, and what is near it.
 
-local layers = require("drumlin.layers")
 local path = require("drumlin.path")
 local vec3 = require("drumlin.vec3")
 
@@ -202,50 +201,6 @@ function curve.overlay(terrain, p)
     end
   end
   return parts
-end
-
---- Does an op's work along a curve on a layer of its own, in place of what was there. From now on
---- `curve.store` runs the op again, with these params, whenever the curve changes.
----@param terrain Terrain
----@param followed Curve
----@param op string it has a param named `curve`
----@param p table<string, any>
----@param work fun()
-function curve.follow(terrain, followed, op, p, work)
-  local layer = followed.data.layer or layers.free_name(terrain, followed.name)
-  followed.data = { op = op, layer = layer }
-  for key, value in pairs(p) do
-    if type(value) == "string" and key == "mask" and value:lower():find("image%s*%(") then
-      refuse("the mask is kept with the curve, so it cannot read a file: store it with save_mask first")
-    elseif type(value) == "function" then
-      refuse(
-        ("'%s' is kept with the curve, so it cannot be a function: name a module, as in lua(\"my_mask\")"):format(
-          key
-        )
-      )
-    end
-    followed.data["param:" .. key] = value
-  end
-  followed.data["param:curve"] = nil
-  terrain:set_curve(followed)
-  layers.within(terrain, layer, { fresh = true }, work)
-end
-
---- Puts a curve in the document, and redoes what follows it.
----@param terrain Terrain
----@param changed Curve
-function curve.store(terrain, changed)
-  terrain:set_curve(changed)
-  local params = { curve = changed.name }
-  for key, value in pairs(changed.data) do
-    if key:sub(1, 6) == "param:" then
-      params[key:sub(7)] = value
-    end
-  end
-  -- Once its layer has been merged, renamed or deleted, the work is the user's.
-  if changed.data.op and #changed.points > 1 and layers.find(terrain, changed.data.layer) then
-    ops[changed.data.op](terrain, params)
-  end
 end
 
 return curve

@@ -8,6 +8,20 @@ local heightmap = {}
 -- Patches in one lattice. A large map has tens of millions of points.
 local BATCH = 1000
 
+--- An attribute of each patch that an import made. Those of its zone that start so say how it lay.
+heightmap.MARK = "heightmap"
+
+--- The layers that imports know as theirs, whether or not they are still there, each with its zone.
+---@param terrain Terrain
+---@return table<string, integer>
+function heightmap.claims(terrain)
+  local claims = {}
+  for _, zone in ipairs(terrain:with_attribute("zone", heightmap.MARK .. ":layer")) do
+    claims[terrain:attribute("zone", zone, heightmap.MARK .. ":layer")] = zone
+  end
+  return claims
+end
+
 ---@class HeightmapFit: RefineOptions
 ---@field is_new boolean the patches are flat, and end where the map does
 ---@field over_base boolean the map is the height over the base, so that what was built there stays

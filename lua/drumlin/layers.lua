@@ -16,10 +16,11 @@ end
 --- `wanted`, with a number after it if a layer has that name.
 ---@param terrain Terrain
 ---@param wanted string
+---@param reserved table<string, any> other names to avoid
 ---@return string
-function layers.free_name(terrain, wanted)
+function layers.free_name(terrain, wanted, reserved)
   local name, number = wanted, 1
-  while layers.find(terrain, name) do
+  while layers.find(terrain, name) or reserved[name] do
     name, number = wanted .. " " .. number + 1, number + 1
   end
   return name
@@ -37,6 +38,13 @@ end
 ---@param work fun()
 function layers.within(terrain, name, use, work)
   local before, active = terrain:layers(), nil
+  if (layers.find(terrain, name) or {}).active then
+    refuse(
+      ("layer '%s' is active, and this would replace what was done on it: rename it, or activate another"):format(
+        name
+      )
+    )
+  end
   if use.fresh and layers.find(terrain, name) then
     terrain:remove_layer(name)
   end

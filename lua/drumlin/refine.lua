@@ -1,5 +1,6 @@
 --- Splits the patches that miss what they were fitted to, and fits again, until none does.
 
+local children_of = require("drumlin.cuts").children_of
 local region = require("drumlin.region")
 
 local refine = {}
@@ -33,6 +34,53 @@ local function allowed(terrain, axis, patches)
   local first = allowed(terrain, axis, table.move(patches, 1, half, 1, {}))
   local second = allowed(terrain, axis, table.move(patches, half + 1, #patches, 1, {}))
   return table.move(second, 1, #second, #first + 1, first)
+end
+
+--- The children of selected patches are selected.
+---@param terrain Terrain
+---@param cuts Cuts
+---@param keep_ghost? boolean
+---@return integer[] children
+local function split(terrain, cuts, keep_ghost)
+  local before, level = terrain:snapshot(), terrain:level()
+  local children = terrain:split(cuts, true, keep_ghost).children
+  local chosen = children_of(before, children, function(parent)
+    return before:is_selected(parent)
+  end)
+  if #chosen > 0 then
+    terrain:select(level, terrain:convert("patch", chosen, level), "add")
+  end
+  return children
+end
+
+--- Makes sure that the lattice near some points is fine enough to see a feature. Patches with no paint
+--- get more tiles, and others are split.
+---@param terrain Terrain
+---@param points Point[]
+---@param radius number
+---@param tile number the largest that a tile may be, in metres
+---@param from_above? boolean
+function refine.tiles(terrain, points, radius, tile, from_above)
+  for _ = 1, MOST_ROUNDS do
+    local cuts = { s = {}, t = {} }
+    for _, patch in ipairs(terrain:patches_near(points, radius, from_above)) do
+      local lengths, info = { terrain:lengths(patch, from_above) }, terrain:patch(patch)
+      for index, axis in ipairs({ "s", "t" }) do
+        local order = axis == "s" and info.order_s or info.order_t
+        if lengths[index] > tile * order and terrain:can_split({ [axis] = { patch } }) then
+          if order < 16 and not info.painted then
+            order = math.min(2 ^ math.ceil(math.log(lengths[index] / tile) / math.log(2)), 16)
+            terrain:set("patch", patch, { ["order_" .. axis] = order })
+          end
+          cuts[axis][#cuts[axis] + 1] = lengths[index] > tile * order and patch or nil
+        end
+      end
+    end
+    if #cuts.s + #cuts.t == 0 then
+      return
+    end
+    split(terrain, cuts, true)
+  end
 end
 
 --- Both ways, unless a patch is more than twice as long as it is wide.
@@ -74,6 +122,7 @@ end
 
 ---@class Refined
 ---@field added integer patches
+---@field asked number the tolerance at first
 ---@field tolerance number as raised by the budget
 ---@field worst number the largest miss that is left
 ---@field worst_patch? integer
@@ -104,7 +153,7 @@ function refine.run(terrain, patches, options)
       table.sort(over, function(a, b)
         return misses[a] > misses[b] or misses[a] == misses[b] and a < b
       end)
-      tolerance = options.budget and misses[over[most + 1]] or tolerance
+      tolerance = misses[over[most + 1]]
       over = table.move(over, 1, most, 1, {})
     end
     local cuts = cuts_for(terrain, over, options, doublings)
@@ -113,7 +162,7 @@ function refine.run(terrain, patches, options)
     end
     progress(1 - 0.3 * 0.7 ^ round, ("Refining %d patches"):format(#over))
     local before = terrain:snapshot()
-    local children = terrain:split(cuts, true, not options.refit).children
+    local children = split(terrain, cuts, not options.refit)
     if options.refit then
       patches = options.refit(children)
     else
@@ -121,7 +170,13 @@ function refine.run(terrain, patches, options)
       patches = terrain:fit_solve(children)
     end
   end
-  local result = { added = terrain:count("patch") - first_count, tolerance = tolerance, worst = 0, stuck = 0 }
+  local result = {
+    added = terrain:count("patch") - first_count,
+    tolerance = tolerance,
+    asked = options.tolerance,
+    worst = 0,
+    stuck = 0,
+  }
   for _, patch in ipairs(seen) do
     result.stuck = result.stuck + (misses[patch] > tolerance and 1 or 0)
     if misses[patch] > result.worst then
@@ -137,11 +192,24 @@ end
 ---@param place? Vec3 of the worst miss; else the middle of its patch
 function refine.report(terrain, result, place)
   local added = result.added > 0 and ("Refining added %d patches. "):format(result.added) or ""
-  if result.stuck == 0 then
+  if result.worst <= result.asked then
     report(("%sThe fit is within %.3g m."):format(added, result.worst))
     return
   end
   place = place or terrain:point(result.worst_patch, 0.5, 0.5)
+  if result.tolerance > result.asked then
+    local words = "%sTo stay light, the fit is up to %.3g m out, at (%.1f, %.1f)%s."
+    report(
+      words:format(
+        added,
+        result.worst,
+        place.x,
+        place.y,
+        result.added < MOST_ADDED / 4 and ": give a tolerance for a closer one" or ""
+      )
+    )
+    return
+  end
   report(
     ("%s%d %s locked or as small as allowed, and still over %.3g m out: by %.3g m at (%.1f, %.1f)."):format(
       added,

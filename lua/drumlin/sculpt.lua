@@ -31,8 +31,7 @@ function sculpt.params(own, defaults)
     param.length("tolerance", {
       default = defaults.tolerance or 0.1,
       min = 0.001,
-      when = { refine = true },
-      doc = "How far the patches may miss",
+      doc = "How far the patches may miss, once refined",
     }),
   }
   return table.move(shared, 1, #shared, #own + 1, table.clone(own))
@@ -64,11 +63,15 @@ function sculpt.fit(terrain, p, touched, furthest)
     refuse("every control there is locked, so nothing can follow", "patch", touched[1])
   end
   local worst = terrain:residuals(fitted).worst
-  if worst > furthest / 2 and worst > 0.02 then
-    report(("The patches are too large for this detail, and miss it by up to %.3g m."):format(worst))
-    offer("refine", { tolerance = math.max(0.01, math.min(worst, math.max(furthest, 1)) / 8) })
-  else
-    report(("The fit is within %.3g m."):format(worst))
+  local is_held = worst <= furthest / 2 or worst <= 0.02
+  report(
+    (
+      is_held and "The fit is within %.3g m."
+      or "The patches are too large for this detail, and miss it by up to %.3g m."
+    ):format(worst)
+  )
+  if worst > (p.tolerance or 0.1) or not is_held then
+    offer("refine", { tolerance = math.min(p.tolerance or 0.1, worst / 2) })
   end
 end
 

@@ -5,11 +5,15 @@ local lattice = require("drumlin.lattice")
 local mask = require("drumlin.mask")
 local param = require("drumlin.param")
 local path = require("drumlin.path")
+local refine = require("drumlin.refine")
 local vec3 = require("drumlin.vec3")
 
 local stroke = {}
 
 local readf64 = buffer.readf64
+
+-- A brush that refines does not make tiles smaller than this, in metres, for its own sake.
+local COARSE_TILE = 3.5
 
 ---@class StrokeParams: SculptParams
 ---@field path Runs
@@ -70,6 +74,7 @@ end
 ---@field start Vec3 of the first run
 ---@field drag Vec3 from there to the end of the last run
 ---@field mirror Vec3 -1 on each axis that is mirrored, else 1
+---@field center Vec3 that they are mirrored about
 ---@field sign number -1 if the brush is inverted, else 1
 ---@field strengths buffer an f64 for each point of the lattice
 ---@field private approaches buffer
@@ -83,6 +88,14 @@ function Stroke:nearest(point)
   local index, share = math.modf(readf64(self.approaches, point * 16 + 8))
   local from, to = self.dabs[index + 1], self.dabs[index + 2] or self.dabs[index + 1]
   return from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share, from.z + (to.z - from.z) * share
+end
+
+--- Where a point would be if this run were not mirrored, for patterns that should be.
+---@param point integer
+---@return number x, number y, number z
+function Stroke:unmirrored(point)
+  local x, y, z = self.lattice:position(point)
+  return self.mirror.x < 0 and 2 * self.center.x - x or x, self.mirror.y < 0 and 2 * self.center.y - y or y, z
 end
 
 --- The way that the ground faces within a distance of a place, on average.
@@ -163,6 +176,7 @@ local function runs_of(terrain, p, options)
           start = mirrored(terrain, start, mirror, p.radius),
           drag = vec3(drag.x * mirror.x, drag.y * mirror.y, drag.z),
           mirror = mirror,
+          center = center_of(terrain),
           sign = p.invert and -1 or 1,
         }, Stroke)
       )
@@ -185,6 +199,9 @@ function stroke.spread(terrain, p, options)
   for _, run in ipairs(strokes) do
     table.move(run.dabs, 1, #run.dabs, #dabs + 1, dabs)
   end
+  if rawget(p, "refine") then
+    refine.tiles(terrain, dabs, p.radius, math.max(p.radius / 2, COARSE_TILE), from_above)
+  end
   -- It reaches a little further between dabs, and the ghost may stand off from its patches.
   local patches = terrain:patches_near(dabs, 1.01 * p.radius, from_above)
   local slack = math.min(terrain:residuals(patches).worst, p.radius)
@@ -193,13 +210,14 @@ function stroke.spread(terrain, p, options)
     slack > 0 and terrain:patches_near(dabs, 1.01 * p.radius + slack, from_above) or patches
   )
   local weight_of, is_smooth = mask.on(points, p.mask), p.falloff == "smooth"
-  local radius, hardness, opacity = p.radius, p.hardness, p.opacity
+  local radius, hardness, opacity, reached = p.radius, p.hardness, p.opacity, false
   for _, run in ipairs(strokes) do
     local approaches, strengths =
       points.points:reach(run.dabs, radius, from_above), buffer.create(points.count * 8)
     for point = 0, points.count - 1 do
       local inside = 1 - readf64(approaches, point * 16) / radius
       if inside > -1 then
+        reached = true
         inside = is_smooth and ease.step(0, 1, inside) or math.max(inside, 0)
         buffer.writef64(
           strengths,
@@ -210,6 +228,9 @@ function stroke.spread(terrain, p, options)
     end
     run.lattice, run.strengths = points, strengths
     rawset(run, "approaches", approaches)
+  end
+  if not reached and dabs[1] and terrain:nearest(dabs[1], radius) then
+    report("The brush fell between the corners of the tiles: make it larger, or turn its refining on.")
   end
   return points, strokes
 end

@@ -1,10 +1,8 @@
 --- Builds a tube of patches from one mouth to another, ring by ring.
 
 local control = require("drumlin.control")
-local curve = require("drumlin.curve")
 local mouth = require("drumlin.mouth")
 local paint = require("drumlin.paint")
-local profile = require("drumlin.profile")
 local vec3 = require("drumlin.vec3")
 
 local tube = {}
@@ -17,44 +15,15 @@ local TURN = 2 * math.pi
 ---@class Way
 ---@field sections Section[]
 ---@field step number between them
-
---- Pushes a line into the ground wherever a tube along it would come out, but for at its ends.
----@param terrain Terrain
----@param samples Sample[]
----@param step number
----@param aspect number
----@return Sample[] samples, number step
-function tube.buried(terrain, samples, step, aspect)
-  for _ = 1, 12 do
-    local pushes, most = { {}, {}, {} }, 0
-    for index, sample in ipairs(samples) do
-      local at, from_end = vec3(sample[1], sample[2], sample[3]), step * math.min(index - 1, #samples - index)
-      local cover = math.min(0.85 * sample[4] * math.max(aspect, 1), 0.6 * from_end)
-      local hit = assert(terrain:nearest(at))
-      local short =
-        math.max(cover - ((hit.position - at):dot(hit.normal) > 0 and hit.distance or -hit.distance), 0)
-      local push = hit.normal * (from_end > 0 and -short or 0)
-      pushes[1][index], pushes[2][index], pushes[3][index], most =
-        push.x, push.y, push.z, math.max(most, push:length() / sample[4])
-    end
-    if most < 0.1 then
-      break
-    end
-    for axis, amounts in ipairs(pushes) do
-      for index, amount in ipairs(profile.smoothed(amounts, 1.5 * samples[1][4] / step)) do
-        samples[index][axis] = samples[index][axis] + amount
-      end
-    end
-  end
-  return curve.evened(samples, 3)
-end
+---@field floor number from 0 for an ellipse to 1 for a flat bottom
 
 --- The sections along a line. They are level at its middle, and twist as little as can be.
 ---@param samples Sample[]
 ---@param step number between them
 ---@param aspect number
+---@param floor number
 ---@return Way
-function tube.way(samples, step, aspect)
+function tube.way(samples, step, aspect, floor)
   local sections, middle = {}, math.ceil(#samples / 2)
   for pass = 1, #samples do
     local index = pass <= middle and middle + 1 - pass or pass
@@ -72,7 +41,7 @@ function tube.way(samples, step, aspect)
       up = side:cross(ahead) * aspect,
     }
   end
-  return { sections = sections, step = step }
+  return { sections = sections, step = step, floor = floor }
 end
 
 --- A point of the tube's wall, and how it moves with the angle.
@@ -85,7 +54,8 @@ local function wall(way, along, angle)
   local from, to = way.sections[index + 1], way.sections[index + 2] or way.sections[index + 1]
   local side, up = from.side + (to.side - from.side) * share, from.up + (to.up - from.up) * share
   local center, cos, sin = from.center + (to.center - from.center) * share, math.cos(angle), math.sin(angle)
-  return center + side * cos + up * sin, up * cos - side * sin
+  return center + side * cos + up * (sin - way.floor / 2 * cos * cos),
+    up * (cos + way.floor * cos * sin) - side * sin
 end
 
 --- A vertex of a ring, with the edge from it to the next and the column of patches behind that.

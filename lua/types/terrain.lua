@@ -66,6 +66,7 @@ function Terrain:edge(id) end
 ---@field edges integer[] side k runs from corner k to the next
 ---@field zone integer
 ---@field manual boolean
+---@field painted boolean
 ---@field order_s integer
 ---@field order_t integer
 ---@field noise_rotation integer

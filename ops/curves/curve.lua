@@ -1,4 +1,4 @@
-local curve = require("drumlin.curve")
+local followers = require("drumlin.followers")
 local param = require("drumlin.param")
 local path = require("drumlin.path")
 local vec3 = require("drumlin.vec3")
@@ -25,6 +25,6 @@ return {
       local position = vec3(point[1], point[2], point[3] or path.ground_at(terrain, point[1], point[2]) or 0)
       made.points[index] = { position = position, width = p.width, grounded = not point[3] }
     end
-    curve.store(terrain, made)
+    followers.store(terrain, made)
   end,
 }

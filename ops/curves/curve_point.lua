@@ -1,4 +1,5 @@
 local curve = require("drumlin.curve")
+local followers = require("drumlin.followers")
 local param = require("drumlin.param")
 local path = require("drumlin.path")
 local vec3 = require("drumlin.vec3")
@@ -88,6 +89,6 @@ return {
       ops.delete_curve(terrain, { curve = edited.name })
       return
     end
-    curve.store(terrain, edited)
+    followers.store(terrain, edited)
   end,
 }

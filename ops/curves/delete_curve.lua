@@ -1,5 +1,5 @@
 local curve = require("drumlin.curve")
-local layers = require("drumlin.layers")
+local followers = require("drumlin.followers")
 local param = require("drumlin.param")
 
 return {
@@ -15,10 +15,9 @@ return {
   ---@param p { curve: string, keep_ground: boolean }
   run = function(terrain, p)
     local removed = curve.named(terrain, p.curve)
-    local layer = removed.data.layer
-    terrain:remove_curve(removed.name)
-    if not p.keep_ground and layer and layers.find(terrain, layer) then
-      terrain:remove_layer(layer)
+    if not p.keep_ground then
+      followers.drop(terrain, removed)
     end
+    terrain:remove_curve(removed.name)
   end,
 }

@@ -1,10 +1,12 @@
+local design = require("drumlin.design")
 local curve = require("drumlin.curve")
 local ease = require("drumlin.ease")
+local followers = require("drumlin.followers")
 local lattice = require("drumlin.lattice")
 local mask = require("drumlin.mask")
 local param = require("drumlin.param")
 local path = require("drumlin.path")
-local profile = require("drumlin.profile")
+local refine = require("drumlin.refine")
 local sculpt = require("drumlin.sculpt")
 
 ---@class RoadParams: SculptParams
@@ -18,42 +20,6 @@ local sculpt = require("drumlin.sculpt")
 ---@field depth number
 ---@field smoothing number
 ---@field reach number
-
--- A bend of this radius, in metres, or a tighter one, leans fully.
-local TIGHT_BEND = 30
-
---- The height of the bed at each sample, and its slope up to the left.
----@param samples Sample[]
----@param step number
----@param p RoadParams
----@return number[] heights, number[] leans
-local function design(samples, step, p)
-  local heights, leans, rise = {}, {}, p.grade / 100 * step
-  for index, sample in ipairs(samples) do
-    local before, after = samples[index - 1] or sample, samples[index + 1] or sample
-    local turn = (sample[1] - before[1]) * (after[2] - sample[2])
-      - (sample[2] - before[2]) * (after[1] - sample[1])
-    heights[index] = sample[3]
-    leans[index] = p.kind == "road"
-        and -math.tan(math.rad(p.lean)) * math.clamp(TIGHT_BEND * turn / step ^ 3, -1, 1)
-      or 0
-  end
-  if p.kind == "river" then
-    heights = profile.descending(heights)
-  else
-    local climb = math.abs(heights[#heights] - heights[1])
-    if climb > rise * (#heights - 1) + 1e-6 then
-      report(
-        ("At %g %% it cannot meet the ground at its ends: that needs %.1f %%, or a longer curve."):format(
-          p.grade,
-          100 * climb / (step * (#heights - 1))
-        )
-      )
-    end
-    heights = profile.graded(heights, rise)
-  end
-  return profile.smoothed(heights, p.smoothing / step), profile.smoothed(leans, p.smoothing / step)
-end
 
 --- Ground at height `z`, as one leg cuts or fills it.
 ---@param z number
@@ -112,12 +78,16 @@ end
 ---@param p RoadParams
 local function lay(terrain, followed, p)
   local samples, step = curve.trace(terrain, followed)
-  local line, radius = {}, 0
+  local line, radius, narrowest = {}, 0, math.huge
   for index, sample in ipairs(samples) do
     line[#line + 1] = (index % 4 == 1 or index == #samples) and { sample[1], sample[2], sample[3] } or nil
+    narrowest = math.min(narrowest, sample[4])
     radius = math.max(radius, sample[4] / 2 + p.shoulder + p.reach + 4 * step)
   end
-  local heights, leans = design(samples, step, p)
+  local heights, leans = design.bed(samples, step, p, design.crossings(terrain, followed, samples))
+  if p.refine then
+    refine.tiles(terrain, line, radius - p.reach, math.max(narrowest / 3, 1.5 * curve.STEP), true)
+  end
   local cut, fill = 0, 0
   for index, sample in ipairs(samples) do
     cut, fill = math.max(cut, sample[3] - heights[index]), math.max(fill, heights[index] - sample[3])
@@ -172,6 +142,7 @@ return {
       { choices = { "road", "river" }, doc = "A river only descends, from its higher end" }
     ),
     param.number("grade", {
+      label = "Grade in %",
       default = 12,
       min = 0,
       max = 1000,
@@ -206,7 +177,7 @@ return {
     if #followed.points < 2 then
       refuse(("curve '%s' needs a second point"):format(followed.name))
     end
-    curve.follow(terrain, followed, "road", p, function()
+    followers.follow(terrain, followed, { op = "road", params = p, reach = p.shoulder + p.reach }, function()
       lay(terrain, followed, p)
     end)
   end,

@@ -1,3 +1,4 @@
+local followers = require("drumlin.followers")
 local heightmap = require("drumlin.heightmap")
 local layers = require("drumlin.layers")
 local param = require("drumlin.param")
@@ -14,9 +15,8 @@ local vec3 = require("drumlin.vec3")
 ---@field size? number[]
 ---@field origin? Vec3
 
-local LAYER, HANDWORK = "Heightmap", "Handwork"
--- On each patch that an import made. Its zone remembers where the map lay.
-local MARK = "heightmap"
+local LAYER, REFIT, HANDWORK = "Heightmap", "Refit", "Handwork"
+local MARK = heightmap.MARK
 local CELLS_A_PATCH, TILE_METRES = 16, 2
 
 --- Where a map lies, and the heights of its black and its white.
@@ -25,8 +25,9 @@ local CELLS_A_PATCH, TILE_METRES = 16, 2
 ---@field extent? Vec3
 ---@field heights? Vec3 as x and y
 ---@field tolerance? number
+---@field layer? string that holds the whole of its heights, over a base that has none
 
-local REMEMBERED = { "origin", "extent", "heights", "tolerance" }
+local REMEMBERED = { "origin", "extent", "heights", "tolerance", "layer" }
 
 --- The patches to refit, and how an earlier import lay. Walls and tunnels that were built on it are
 --- left out. Other ground is taken whole.
@@ -63,13 +64,18 @@ local function placed(frame, image, p)
   local cell = p.cell_size and { p.cell_size, p.cell_size }
     or not frame.extent and (image.spacing or { TILE_METRES, TILE_METRES })
   frame.extent = cell and vec3(cell[1] * columns, cell[2] * rows, 0) or frame.extent
+  if not cell and math.abs(math.log(frame.extent.x / columns * rows / frame.extent.y)) > 0.3 then
+    report(
+      "The map has another shape than the ground, and is stretched to fit: a cell size would keep its own."
+    )
+  end
   frame.origin = p.origin or frame.origin or vec3(0, 0, 0)
   if math.min(frame.extent.x, frame.extent.y) < 0.01 then
     refuse("the ground has no width or no depth to lay a map over")
   end
   frame.heights = p.height_range and vec3(p.height_range[1], p.height_range[2], 0)
     or frame.heights
-    or image.white and vec3(0, math.round(math.sqrt(frame.extent.x * frame.extent.y) / 5), 0)
+    or image.white and vec3(0, math.ceil(math.sqrt(frame.extent.x * frame.extent.y) / 5), 0)
     or nil
   local black, white = image.white and 0 or image.range[1], image.white or image.range[2]
   local scale = frame.heights
@@ -146,6 +152,19 @@ return {
     if not is_new then
       patches, frame, zone = old_ground(terrain)
     end
+    if frame.layer and not layers.find(terrain, frame.layer) then
+      if p.onto == "auto" then
+        refuse(
+          ("layer '%s' held the first map, and is gone. If it was renamed, give it that name again. If it was merged or deleted, import onto 'ground'"):format(
+            frame.layer
+          )
+        )
+      end
+      frame.layer = nil
+    elseif is_new then
+      frame.layer = layers.free_name(terrain, LAYER, heightmap.claims(terrain))
+    end
+    local layer = frame.layer or REFIT
     local map, scale = placed(frame, image, p)
     if is_new then
       patches, zone = new_ground(terrain, frame, image, p.file)
@@ -153,18 +172,21 @@ return {
     -- Finer than the file's own steps, a fit would only trace its terraces.
     local fine = frame.tolerance
       or math.max(scale * image.step, scale * (image.range[2] - image.range[1]) / 500, 0.01)
-    layers.within(terrain, LAYER, { alone = true }, function()
+    local function fit()
       frame.tolerance = heightmap.fit(terrain, patches, map, {
         tolerance = p.fit_tolerance or fine,
         budget = not p.fit_tolerance and math.clamp(3 * #patches, 2000, math.max(12000, #patches / 3)) or nil,
         smallest = math.min(frame.extent.x / (image.width - 1), frame.extent.y / (image.height - 1)) / 8,
         is_new = is_new,
-        over_base = not is_new and zone ~= nil,
+        over_base = not is_new and frame.layer ~= nil,
         followers = not is_new and zone and function()
           return region.without(terrain:all("patch"), terrain:with_attribute("patch", MARK))
         end or nil,
-        layer = LAYER,
+        layer = layer,
       })
+    end
+    followers.redo(terrain, is_new and {} or followers.all(terrain), function()
+      layers.within(terrain, layer, { alone = true }, fit)
     end)
     for _, key in ipairs(REMEMBERED) do
       terrain:set_attribute("zone", zone or {}, MARK .. ":" .. key, frame[key])
@@ -175,7 +197,7 @@ return {
     end
     local heights = frame.heights
         and ("black to white as %g to %g m"):format(frame.heights.x, frame.heights.y)
-      or "heights as metres"
+      or ("heights from %.1f to %.1f m"):format(image.range[1], image.range[2])
     report(
       ("Read %d x %d samples over %.0f x %.0f m, %s."):format(
         image.width,

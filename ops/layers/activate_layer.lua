@@ -1,3 +1,5 @@
+local followers = require("drumlin.followers")
+local heightmap = require("drumlin.heightmap")
 local param = require("drumlin.param")
 
 return {
@@ -10,6 +12,14 @@ return {
   ---@param terrain Terrain
   ---@param p { layer: string }
   run = function(terrain, p)
+    local name = p.layer or ""
+    if name ~= "" and (followers.claims(terrain)[name] or heightmap.claims(terrain)[name]) then
+      refuse(
+        ("layer '%s' is replaced whenever its curve or its map changes, and work on it would be lost. Rename it to make it yours"):format(
+          name
+        )
+      )
+    end
     terrain:activate_layer(p.layer ~= "" and p.layer or nil)
   end,
 }

@@ -19,7 +19,7 @@ return brush.op({
   ---@return Dab
   dab = function(stroke, p)
     return function(point, strength)
-      local value = ease.noise(p.seed, p.octaves, p.scale, stroke.lattice:position(point))
+      local value = ease.noise(p.seed, p.octaves, p.scale, stroke:unmirrored(point))
       return brush.along(stroke.lattice, point, p.direction, stroke.sign * strength * p.amplitude * value)
     end
   end,

@@ -13,6 +13,7 @@ use crate::text;
 #[derive(Default)]
 pub struct Tools {
     search: String,
+    list_height: f32,
     chosen: Option<String>,
     /// By name, so that they outlive a reload, and a file that is gone for a moment.
     values: HashMap<String, Params>,
@@ -178,6 +179,9 @@ impl Tools {
             self.chosen = best.map(|op| op.name.clone()).or(self.chosen.take());
             self.search.clear();
         }
+        // A tool's settings take room from the list, which must not hide that tool.
+        let is_resized =
+            std::mem::replace(&mut self.list_height, ui.available_height()) != ui.available_height();
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             for (group, ops) in grouped(found) {
                 theme::section(ui, &text::title(group));
@@ -189,7 +193,11 @@ impl Tools {
                             .wrap_mode(egui::TextWrapMode::Extend);
                         let hint =
                             format!("{}\n{}\n\n{}", menus::key_text(ui.ctx(), op), op.doc, op.file.display());
-                        if !ui.add(button).on_hover_text(hint.trim()).clicked() {
+                        let button = ui.add(button).on_hover_text(hint.trim());
+                        if is_resized && self.chosen.as_ref() == Some(&op.name) {
+                            button.scroll_to_me_animation(None, egui::style::ScrollAnimation::none());
+                        }
+                        if !button.clicked() {
                             continue;
                         }
                         // There is nothing to set up, and the gizmo in hand should stay.
@@ -237,7 +245,7 @@ impl Tools {
             _ if is_live => "Changing a value redoes the result.",
             _ if is_adjustable => "Not applied. Changing a value tries again.",
             Some(_) => "Drag the gizmo, or type values and press Enter.",
-            None => "Enter applies it to the selection.",
+            None => "Enter applies it.",
         };
         ui.label(RichText::new(hint).small().color(if is_live { theme::ACCENT } else { theme::FAINT }));
         if let Some(objection) = view.objection.as_ref().filter(|_| !self.follows_pointer(view)) {

@@ -21,6 +21,7 @@ const LARGEST_SQUARE: usize = 8193;
 const MOST_SAMPLES: usize = LARGEST_SQUARE * LARGEST_SQUARE;
 /// Many programs mark a void with the largest float of either sign, and do not say so.
 const LARGEST_VALUE: f32 = 1e30;
+const CUSTOMARY_VOID: f32 = -9999.0;
 /// Filters and erosion leave a normalised map a little outside 0 to 1.
 const NORMALISED: RangeInclusive<f64> = -0.1..=1.1;
 
@@ -133,7 +134,7 @@ impl Raster {
     fn new([width, height]: [usize; 2], mut values: Vec<f32>, number: Number) -> Result<Self, FormatError> {
         let (mut least, mut greatest, mut has_voids) = (f32::INFINITY, f32::NEG_INFINITY, false);
         for value in &mut values {
-            if value.abs() <= LARGEST_VALUE {
+            if value.abs() <= LARGEST_VALUE && *value != CUSTOMARY_VOID {
                 least = if *value < least { *value } else { least };
                 greatest = if *value > greatest { *value } else { greatest };
             } else {

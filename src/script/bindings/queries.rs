@@ -134,8 +134,10 @@ fn edge(lua: &Lua, terrain: &Terrain, id: Whole) -> mlua::Result<Table> {
 }
 
 fn patch(lua: &Lua, terrain: &Terrain, id: Whole) -> mlua::Result<Table> {
-    let patch = &terrain.patches[id.id::<PatchId>(terrain)?];
+    let id: PatchId = id.id(terrain)?;
+    let patch = &terrain.patches[id];
     record!(lua, {
+        "painted" = terrain.paint(id).is_some(),
         "vertices" = numbers(patch.vertices()),
         "edges" = numbers(patch.edges()),
         "zone" = patch.zone().number(),
