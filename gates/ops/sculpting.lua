@@ -190,6 +190,23 @@ return {
     gate.near(twice:residuals().wanted, few:residuals().wanted, 0.05)
   end,
 
+  ["nothing is drawn where the pen is lifted"] = function()
+    local terrain = gate.sculpted(4)
+    ops.push(
+      terrain,
+      {
+        path = { { { 10, 60 }, { 30, 60 } }, { { 100, 60 }, { 120, 60 } } },
+        radius = 8,
+        hardness = 1,
+        direction = "z",
+      }
+    )
+    gate.near(
+      { ghost_at(terrain, 20, 60).z, ghost_at(terrain, 64, 60).z, ghost_at(terrain, 110, 60).z },
+      { 1, 0, 1 }
+    )
+  end,
+
   ["symmetry mirrors a stroke about the pivot, or the middle"] = function()
     local terrain = gate.grid(4)
     ops.grab(terrain, { path = { { 50, 30, 0 }, { 44, 33, 5 } }, symmetry = "xy" })

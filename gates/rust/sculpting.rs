@@ -4,7 +4,9 @@ use drumlin::edit::{self, Fitter, Region, System};
 use drumlin::formats::drum;
 use drumlin::surface::{Lattice, noise};
 use drumlin::terrain::{PatchId, Terrain};
+use egui::accesskit::Role;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
+use egui_kittest::kittest::Queryable;
 use glam::{DVec3, dvec3};
 
 use crate::editor::Artist;
@@ -79,6 +81,17 @@ fn ctrl_inverts_shift_relaxes_escape_cancels_and_each_brush_keeps_its_settings()
 }
 
 #[test]
+fn a_value_that_is_still_being_typed_counts_for_the_stroke() {
+    let mut artist = Artist::new("terrain = gate.grid(6)");
+    artist.press(Modifiers::NONE, Key::P);
+    artist.harness.get_by_role_and_label(Role::TextInput, "Mask").focus();
+    artist.settle();
+    artist.send(Event::Text("0.5".to_owned()));
+    artist.click_on(Modifiers::NONE, dvec3(96.0, 96.0, 0.0));
+    assert!((heights(artist.terrain())[1] - 3.234 / 8.0).abs() < 0.01);
+}
+
+#[test]
 fn refine_is_offered_after_a_stroke_that_is_too_fine_and_finds_its_ghost_after_undo() {
     let mut artist = Artist::new("terrain = gate.grid(3)");
     artist.press(Modifiers::NONE, Key::P);
@@ -146,6 +159,7 @@ fn an_importers_params_are_flags_of_any_command() {
     folder.write("Map.R16", samples.collect::<Vec<u8>>());
     folder.fail("convert Map.R16 -o a.drum", 1, "4800");
     folder.fail("convert Map.R16 -o a.drum", 1, "--size");
+    folder.fail("convert Mop.R16 --cell-size 3 -o a.drum", 1, "Mop.R16");
     folder.fail("info Map.R16 --size 60", 2, "two numbers");
     let flags = "--size 60x40 --cell-size 3 --height-range -10,645.35 --fit-tolerance=0.01";
     for command in ["convert", "op import_heightmap", "op import_heightmap --file", "op forget_detail"] {

@@ -18,9 +18,9 @@ local readf64 = buffer.readf64
 ---@field params? Param[]
 ---@field gizmo? "stroke"|"pull"
 ---@field on_shift? boolean it stands in for any other brush while Shift is held
----@field dab fun(stroke: Stroke, p: any): Dab called once for each run of a stroke
+---@field dab fun(stroke: Stroke, p: any): Dab called for the stroke, and for each mirror image
 
---- Where runs overlap, a point moves the way that they do on average, as far as the strongest has it.
+--- Where mirror images overlap, a point moves the way that they do on average, as far as the strongest has it.
 ---@param strokes Stroke[]
 ---@param dabs Dab[]
 ---@return fun(point: integer): number?, number?, number?

@@ -66,11 +66,12 @@ function stroke.params(own, options)
   return list
 end
 
---- One run of a stroke, or its mirror image.
+--- A stroke, or one of its mirror images.
 ---@class Stroke
 ---@field terrain Terrain
 ---@field lattice Lattice
----@field dabs Vec3[] a quarter of the radius apart
+---@field runs Vec3[][] of dabs, a quarter of the radius apart
+---@field dabs Vec3[] all of those
 ---@field start Vec3 of the first run
 ---@field drag Vec3 from there to the end of the last run
 ---@field mirror Vec3 -1 on each axis that is mirrored, else 1
@@ -90,7 +91,7 @@ function Stroke:nearest(point)
   return from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share, from.z + (to.z - from.z) * share
 end
 
---- Where a point would be if this run were not mirrored, for patterns that should be.
+--- Where a point would be if this stroke were not mirrored, for patterns that should be.
 ---@param point integer
 ---@return number x, number y, number z
 function Stroke:unmirrored(point)
@@ -151,7 +152,7 @@ end
 ---@param p StrokeParams
 ---@param options StrokeOptions
 ---@return Stroke[]
-local function runs_of(terrain, p, options)
+local function strokes_of(terrain, p, options)
   local runs, strokes = {}, {}
   for _, run in ipairs(p.path) do
     local dabs = #run > 0 and path.dabs(terrain, run, p.radius / 4) or {}
@@ -163,29 +164,30 @@ local function runs_of(terrain, p, options)
   local start, finish = runs[1][1], runs[#runs][#runs[#runs]]
   local drag = finish - start
   for _, mirror in ipairs(MIRRORS[p.symmetry]) do
-    for _, run in ipairs(options.only and { { options.only == "start" and start or finish } } or runs) do
-      local dabs = {}
-      for index, dab in ipairs(run) do
-        dabs[index] = mirrored(terrain, dab, mirror, p.radius)
+    local own, dabs = {}, {}
+    for index, run in ipairs(options.only and { { options.only == "start" and start or finish } } or runs) do
+      own[index] = {}
+      for step, dab in ipairs(run) do
+        own[index][step] = mirrored(terrain, dab, mirror, p.radius)
+        table.insert(dabs, own[index][step])
       end
-      table.insert(
-        strokes,
-        setmetatable({
-          terrain = terrain,
-          dabs = dabs,
-          start = mirrored(terrain, start, mirror, p.radius),
-          drag = vec3(drag.x * mirror.x, drag.y * mirror.y, drag.z),
-          mirror = mirror,
-          center = center_of(terrain),
-          sign = p.invert and -1 or 1,
-        }, Stroke)
-      )
     end
+    local fields = {
+      terrain = terrain,
+      runs = own,
+      dabs = dabs,
+      start = mirrored(terrain, start, mirror, p.radius),
+      drag = vec3(drag.x * mirror.x, drag.y * mirror.y, drag.z),
+      mirror = mirror,
+      center = center_of(terrain),
+      sign = p.invert and -1 or 1,
+    }
+    table.insert(strokes, setmetatable(fields, Stroke))
   end
   return strokes
 end
 
---- The lattice under a stroke, and each of its runs and mirror images.
+--- The lattice under a stroke, and the stroke followed by its mirror images.
 ---@param terrain Terrain
 ---@param p StrokeParams
 ---@param options StrokeOptions
@@ -195,9 +197,9 @@ function stroke.spread(terrain, p, options)
     refuse("a brush needs a path")
   end
   local strokes, dabs, from_above =
-    runs_of(terrain, p, options), {}, options.from_above and options.from_above(p)
-  for _, run in ipairs(strokes) do
-    table.move(run.dabs, 1, #run.dabs, #dabs + 1, dabs)
+    strokes_of(terrain, p, options), {}, options.from_above and options.from_above(p)
+  for _, each in ipairs(strokes) do
+    table.move(each.dabs, 1, #each.dabs, #dabs + 1, dabs)
   end
   if rawget(p, "refine") then
     refine.tiles(terrain, dabs, p.radius, math.max(p.radius / 2, COARSE_TILE), from_above)
@@ -211,9 +213,9 @@ function stroke.spread(terrain, p, options)
   )
   local weight_of, is_smooth = mask.on(points, p.mask), p.falloff == "smooth"
   local radius, hardness, opacity, reached = p.radius, p.hardness, p.opacity, false
-  for _, run in ipairs(strokes) do
+  for _, each in ipairs(strokes) do
     local approaches, strengths =
-      points.points:reach(run.dabs, radius, from_above), buffer.create(points.count * 8)
+      points.points:reach(each.runs, radius, from_above), buffer.create(points.count * 8)
     for point = 0, points.count - 1 do
       local inside = 1 - readf64(approaches, point * 16) / radius
       if inside > -1 then
@@ -226,8 +228,8 @@ function stroke.spread(terrain, p, options)
         )
       end
     end
-    run.lattice, run.strengths = points, strengths
-    rawset(run, "approaches", approaches)
+    each.lattice, each.strengths = points, strengths
+    rawset(each, "approaches", approaches)
   end
   if not reached and dabs[1] and terrain:nearest(dabs[1], radius) then
     report("The brush fell between the corners of the tiles: make it larger, or turn its refining on.")

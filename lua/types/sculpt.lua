@@ -32,11 +32,11 @@ function LatticePoints:points_of(patch) end
 --- Spreads from the ground under each step of a path, along links, so that it never gets through to
 --- another sheet. Two f64 for each point: its distance from the path, or infinity if it is not
 --- reached, and the nearest place on the path, in steps from 0.
----@param path Point[]
+---@param runs Point[][] the pen is lifted between them, and their steps are counted on
 ---@param radius number
 ---@param from_above? boolean heights do not count
 ---@return buffer
-function LatticePoints:reach(path, radius, from_above) end
+function LatticePoints:reach(runs, radius, from_above) end
 
 ---@class Image
 ---@field width integer

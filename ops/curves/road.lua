@@ -101,7 +101,7 @@ local function lay(terrain, followed, p)
   )
   local points = lattice.of(terrain, terrain:patches_near(line, radius, true))
   local approaches, legs_near =
-    points.points:reach(line, radius, true), curve.finder(samples, p.shoulder + p.reach)
+    points.points:reach({ line }, radius, true), curve.finder(samples, p.shoulder + p.reach)
   local weight_of = mask.on(points, p.mask)
   local freedom = own_sheet(points, function(x, y)
     local leg = legs_near(x, y)

@@ -13,10 +13,16 @@ use crate::terrain::Terrain;
 /// Takes the importer's flags out of a command's words, if one of its files needs an importer.
 pub(super) fn take_flags(words: &mut Vec<OsString>) -> Result<Option<(PathBuf, ToolUse)>, Exit> {
     let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
-    let is_foreign =
-        |path: &&Path| Format::of(path).is_err() && !sources::is_lua(path) && path.extension().is_some();
-    let foreign: Vec<&Path> =
-        words[1..end].iter().map(Path::new).filter(is_foreign).filter(|path| path.is_file()).collect();
+    let is_foreign = |path: &&Path| {
+        let has_extension = path
+            .extension()
+            .is_some_and(|extension| extension.to_string_lossy().starts_with(char::is_alphabetic));
+        has_extension
+            && Format::of(path).is_err()
+            && !sources::is_lua(path)
+            && !path.to_string_lossy().starts_with('-')
+    };
+    let foreign: Vec<&Path> = words[1..end].iter().map(Path::new).filter(is_foreign).collect();
     if foreign.is_empty() {
         return Ok(None);
     }
@@ -24,7 +30,12 @@ pub(super) fn take_flags(words: &mut Vec<OsString>) -> Result<Option<(PathBuf, T
     // An op's own flags, and their values, are not the importer's.
     let own =
         words.get(2).filter(|_| words[1] == "op").and_then(|name| host.op(&name.to_string_lossy()).ok());
-    let taken: Vec<String> = own.iter().flat_map(|op| &op.params).map(op::flag).collect();
+    let taken: Vec<String> = own
+        .iter()
+        .flat_map(|op| &op.params)
+        .map(op::flag)
+        .chain(["-o", "--output"].map(str::to_owned))
+        .collect();
     let is_value = |path: &Path| {
         words.windows(2).any(|pair| pair[1] == path && taken.iter().any(|flag| pair[0] == **flag))
     };

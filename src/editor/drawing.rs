@@ -9,7 +9,7 @@ use super::pointer::Frame;
 use super::stroke::{self, Stroke};
 use super::theme;
 use crate::document::{Command, ToolUse};
-use crate::script::{GizmoKind, GuideHandle, OpInfo, ParamValue};
+use crate::script::{GizmoKind, GuideHandle, OpInfo, ParamValue, Params};
 use crate::surface::Index;
 
 /// In points: how near a press must come to a handle, and how far it must move to drag one.
@@ -25,8 +25,10 @@ enum Gesture {
 }
 
 struct Held {
-    /// With all that the press decided.
-    tool: ToolUse,
+    /// The op that is run, and the one that is chosen. With Shift they differ.
+    ops: [Arc<OpInfo>; 2],
+    /// Those that the press decided.
+    params: Params,
     /// The param that the gesture sets.
     param: String,
     gesture: Gesture,
@@ -50,13 +52,13 @@ impl Drawing {
         for event in frame.ui.input(|input| input.events.clone()) {
             match event {
                 Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, modifiers }
-                    if over.is_some() =>
+                    if over.is_some() && !egui::Popup::is_any_open(frame.ui.ctx()) =>
                 {
                     self.begin(frame, op, kind, pos, modifiers)
                 }
                 Event::PointerButton { pos, button: PointerButton::Primary, pressed: false, .. } => {
                     self.move_to(frame.picker, pos);
-                    let tool = self.tool_at(frame.picker, pos);
+                    let tool = self.tool_at(frame, pos);
                     let had_preview = self.held.take().is_some_and(|held| held.shown.is_some());
                     let ending =
                         tool.map(|tool| if kind.is_brush() { tool.into() } else { frame.tools.commit(tool) });
@@ -71,7 +73,7 @@ impl Drawing {
             }
         }
         let (at, modifiers) = frame.ui.input(|input| (input.pointer.latest_pos(), input.modifiers));
-        if let Some(tool) = at.and_then(|at| self.tool_at(frame.picker, at))
+        if let Some(tool) = at.and_then(|at| self.tool_at(frame, at))
             && let Some(held) = self.held.as_mut().filter(|held| held.shown.as_ref() != Some(&tool))
         {
             held.shown = Some(tool.clone());
@@ -101,16 +103,24 @@ impl Drawing {
                 op.gizmo.as_ref().is_some_and(|gizmo| gizmo.on_shift_drag && gizmo.kind.is_brush())
             });
         let used = stand_in.filter(|_| kind.is_brush() && modifiers.shift).unwrap_or(op);
-        let (Some(gizmo), mut tool) = (&used.gizmo, frame.tools.standing_in(used, op)) else { return };
-        tool.params.extend(gizmo.pointed().iter().skip(1).cloned().zip([control, shift]));
+        let Some(gizmo) = &used.gizmo else { return };
+        let mut params: Params = gizmo.pointed().iter().skip(1).cloned().zip([control, shift]).collect();
+        // So that a value that is still being typed counts for this stroke.
+        frame.ui.memory_mut(egui::Memory::stop_text_input);
         let gesture = if kind.is_brush() {
             Gesture::Stroke(Stroke::new(gizmo.kind, frame.picker, at))
         } else {
             let handle = handle_at(frame, at);
-            tool.params.extend(handle.iter().flat_map(|handle| handle.params.clone()));
+            params.extend(handle.iter().flat_map(|handle| handle.params.clone()));
             Gesture::Point { pressed_at: handle.map(|_| at) }
         };
-        self.held = Some(Held { tool, param: gizmo.params[0].clone(), gesture, shown: None });
+        self.held = Some(Held {
+            ops: [used.clone(), op.clone()],
+            params,
+            param: gizmo.params[0].clone(),
+            gesture,
+            shown: None,
+        });
     }
 
     fn move_to(&mut self, picker: Picker, at: Pos2) {
@@ -123,23 +133,22 @@ impl Drawing {
         }
     }
 
-    fn tool_at(&self, picker: Picker, at: Pos2) -> Option<ToolUse> {
-        let (held, picker) = (self.held.as_ref()?, Picker { index: self.ground.as_ref()?, ..picker });
+    fn tool_at(&self, frame: &Frame, at: Pos2) -> Option<ToolUse> {
+        let (held, picker) = (self.held.as_ref()?, Picker { index: self.ground.as_ref()?, ..frame.picker });
+        let mut tool = frame.tools.standing_in(&held.ops[0], &held.ops[1]);
+        tool.params.extend(held.params.clone());
         let value = match &held.gesture {
             Gesture::Stroke(stroke) => {
                 Some(stroke.path(picker)).filter(|path| !path.0.is_empty()).map(ParamValue::Path)
             }
-            Gesture::Point { pressed_at: Some(_) } => return Some(held.tool.clone()),
+            Gesture::Point { pressed_at: Some(_) } => return Some(tool),
             Gesture::Point { .. } => {
                 picker.ground(at).map(|hit| ParamValue::Vector((hit.position * 100.0).round() / 100.0))
             }
         };
-        let with = |value| {
-            let mut tool = held.tool.clone();
-            tool.params.insert(held.param.clone(), value);
-            tool
-        };
-        value.map(with).or(held.shown.clone())
+        let Some(value) = value else { return held.shown.clone() };
+        tool.params.insert(held.param.clone(), value);
+        Some(tool)
     }
 
     fn paint_ring(&self, frame: &mut Frame, op: &OpInfo, at: Option<Pos2>, modifiers: Modifiers) {

@@ -87,7 +87,7 @@ impl Vm {
         let params =
             param::complete(&op.info.params, &params).or_else(|cause| fail(format!("{name}: {cause}")))?;
         if self.nesting.get() > 0 {
-            return Ok(self.run_body(lua, &op, ground, &params, &functions)?);
+            return Ok(self.watchdog.nested(|| self.run_body(lua, &op, ground, &params, &functions))?);
         }
 
         let before = ground.borrow_mut::<Ground>()?.settle()?;

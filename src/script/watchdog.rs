@@ -10,7 +10,8 @@ use super::{Failure, FailureKind};
 
 const TICK: Duration = Duration::from_millis(50);
 /// How much the process may grow during one op. Lua's own limit does not see the terrain.
-const MAX_GROWTH: usize = 4 << 30;
+/// Importing the largest heightmap takes 4 GB.
+const MAX_GROWTH: usize = 6 << 30;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Progress {
@@ -158,6 +159,22 @@ impl Watchdog {
     /// Why the job has been told to stop, for native code, which no interrupt reaches.
     pub fn stop_reason(&self) -> Option<String> {
         self.remote.state().job.as_ref()?.stopped.clone()
+    }
+
+    /// For a long primitive to ask between its steps, which count as progress.
+    pub fn goes_on(&self) -> bool {
+        self.remote.state().job.iter_mut().for_each(|job| job.since = Instant::now());
+        !self.is_stopping()
+    }
+
+    /// Runs an op inside another. It counts from 0 to 1 on its own, and its caller then goes on counting.
+    pub fn nested<T>(&self, work: impl FnOnce() -> T) -> T {
+        let callers = self.remote.state().job.as_mut().map(|job| std::mem::take(&mut job.furthest));
+        let result = work();
+        if let Some((job, furthest)) = self.remote.state().job.as_mut().zip(callers) {
+            job.furthest = furthest;
+        }
+        result
     }
 
     /// Only getting further than before counts, so an endless loop cannot keep itself alive.

@@ -18,6 +18,15 @@ impl Links {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub to: DVec3,
+    /// The ground that is nearest to there.
+    pub under: Option<Hit>,
+    /// The pen was lifted since the last step.
+    pub is_first: bool,
+}
+
 /// How near a path comes to a point.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -113,15 +122,16 @@ impl Lattice {
     /// Each step of the path spreads from the tile under its end, along links, as far as `radius`
     /// in a straight line. So it never gets through to another sheet of ground. Distances are
     /// measured after scaling by `metric`.
-    pub fn reach(&self, path: &[(DVec3, Option<Hit>)], radius: f64, metric: DVec3) -> Vec<Approach> {
+    pub fn reach(&self, path: &[Step], radius: f64, metric: DVec3) -> Vec<Approach> {
         let (positions, links) = (self.positions(), self.links(false));
         let mut nearest = vec![Approach { distance: f64::INFINITY, along: 0.0 }; self.count()];
         let (mut seen_by, mut waiting) = (vec![usize::MAX; self.count()], Vec::new());
-        for (step, &(to, hit)) in path.iter().enumerate() {
-            let from = path[step.saturating_sub(1)].0;
+        for (step, &Step { to, under, is_first }) in path.iter().enumerate() {
+            let last = step.saturating_sub(usize::from(!is_first));
+            let from = path[last].to;
             let span = (to - from) * metric;
             let unit = if span.length_squared() > 1e-18 { span / span.length_squared() } else { DVec3::ZERO };
-            waiting.extend(hit.and_then(|hit| self.points_round(hit)).into_iter().flatten());
+            waiting.extend(under.and_then(|hit| self.points_round(hit)).into_iter().flatten());
             while let Some(point) = waiting.pop().map(|point| point as usize) {
                 let offset = (positions[point] - from) * metric;
                 let share = offset.dot(unit).clamp(0.0, 1.0);
@@ -129,8 +139,7 @@ impl Lattice {
                 // Points at just the radius count, whichever way rounding went.
                 if squared <= radius * radius * (1.0 + 1e-12) {
                     if squared < nearest[point].distance {
-                        nearest[point] =
-                            Approach { distance: squared, along: (step as f64 - 1.0 + share).max(0.0) };
+                        nearest[point] = Approach { distance: squared, along: last as f64 + share };
                     }
                     let others = links.of(point).iter();
                     waiting.extend(

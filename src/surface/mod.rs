@@ -12,6 +12,7 @@ mod plumb;
 
 pub use index::{Index, LEAF_SIZE};
 pub use lattice::{LOCKED, Lattice};
+pub use links::Step;
 pub use noise::{mix, noise};
 pub use pick::{Hit, Ray};
 pub use plan::Plan;

@@ -11,7 +11,7 @@ use super::Methods;
 use crate::edit;
 use crate::script::Vm;
 use crate::script::convert::{Ids, List, Named, Point, Whole, fail, numbers, record};
-use crate::surface::{Lattice, Plan};
+use crate::surface::{Lattice, Plan, Step};
 use crate::terrain::{Ghost, Id, PatchId, Sheet, Terrain, corner_count, sorted};
 
 /// Its positions alone then take a fifth of what Lua may hold.
@@ -68,21 +68,17 @@ impl UserData for Points {
         });
         methods.add_method(
             "reach",
-            |lua, Self(lattice), (path, radius, from_above): (Vec<Point>, f64, bool)| {
+            |lua, Self(lattice), (runs, radius, from_above): (Vec<Vec<Point>>, f64, bool)| {
                 let vm = Vm::of(lua);
                 let mut index = vm.index.borrow_mut();
                 index.update(lattice.terrain());
-                let under = |Point(point)| {
-                    (point, index.nearest(point, radius, |patch| lattice.points_of(patch).is_some()))
+                let step = |(count, &Point(to)): (usize, &Point)| Step {
+                    to,
+                    under: index.nearest(to, radius, |patch| lattice.points_of(patch).is_some()),
+                    is_first: count == 0,
                 };
-                buffer_of(
-                    lua,
-                    &lattice.reach(
-                        &path.into_iter().map(under).collect::<Vec<_>>(),
-                        radius,
-                        metric(from_above),
-                    ),
-                )
+                let path: Vec<Step> = runs.iter().flat_map(|run| run.iter().enumerate()).map(step).collect();
+                buffer_of(lua, &lattice.reach(&path, radius, metric(from_above)))
             },
         );
     }
@@ -121,7 +117,7 @@ pub(super) fn add(methods: &mut Methods) {
         let (vm, region) =
             (Vm::of(lua), edit::Region { touched: sorted(touched.checked(terrain)?), passive });
         let watchdog = &vm.watchdog;
-        let fitted = vm.fitter.borrow_mut().fit(terrain, &region, &|| !watchdog.is_stopping())?;
+        let fitted = vm.fitter.borrow_mut().fit(terrain, &region, &|| watchdog.goes_on())?;
         // A job that is told to stop ends at its next line.
         Ok(fitted.map_or((List(Vec::new()), 0), |fitted| (numbers(fitted.patches), fitted.unknowns)))
     });
