@@ -198,6 +198,43 @@ return {
     gate.near(height(terrain, 104, 96), height(before, 104, 96))
   end,
 
+  ["a road through a tunnel leaves the hill, and one into an overhang is refused"] = function()
+    local terrain = ridge()
+    ops.curve(terrain, { path = { { 90, 52 }, { 90, 140 } }, width = 12 })
+    ops.tunnel(terrain)
+    local before = terrain:snapshot()
+    ops.road(terrain)
+    for x = 60, 120, 5 do
+      gate.near(height(terrain, x, 96), height(before, x, 96), 0.05)
+    end
+    terrain = gate.grid(5)
+    terrain:select("patch", 13)
+    ops.extrude(terrain, { height = 30, outline = 8 })
+    ops.curve(terrain, { path = { { 10, 80 }, { 150, 80 } } })
+    gate.refuses("overhang at", ops.road, terrain)
+  end,
+
+  ["a road goes on level where its curve leaves the ground, and is redone under hidden patches"] = function()
+    local terrain = gate.grid(4)
+    ops.move(terrain, { delta = { 0, 0, 100 } })
+    ops.curve(terrain, { path = { { -9, 60 }, { 135, 60 } } })
+    ops.road(terrain, { kind = "river", depth = 2 })
+    gate.near(
+      { height(terrain, 2, 60), height(terrain, 126, 60), height(terrain, 64, 80) },
+      { 98, 98, 100 },
+      0.2
+    )
+    terrain:select("patch", terrain:in_box("patch", { 31, 31, 0 }, { 97, 97, 200 }))
+    ops.hide(terrain)
+    ops.curve(terrain, { path = { { -9, 70 }, { 135, 70 } } })
+    gate.equal(terrain:pick({ 50, 70, 200 }, { 0, 0, -1 }), nil)
+    ops.unhide_all(terrain)
+    gate.near(height(terrain, 50, 70), 98, 0.2)
+    gate.refuses("cannot be the selection", ops.road, terrain, { mask = "not Selection" })
+    ops.curve(terrain, { name = "off", path = { { 500, 0 }, { 600, 0 } } })
+    gate.refuses("nowhere over", ops.road, terrain)
+  end,
+
   ["a road over a tunnel leaves it as it is"] = function()
     local terrain = ridge()
     ops.curve(terrain, { name = "under", path = { { 90, 58 }, { 90, 134 } }, width = 12 })

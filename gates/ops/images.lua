@@ -79,6 +79,10 @@ return {
     ops.road(terrain, { grade = 20 })
     ops.import_heightmap(terrain, { file = RAMP })
     gate.near({ height(terrain, 30, 22), height(terrain, 50, 26) }, { 4, 6 }, 0.25)
+    local mirrored = merged:snapshot()
+    mirrored:select_all("patch")
+    ops.mirror(mirrored)
+    gate.refuses("moved or mirrored", ops.import_heightmap, mirrored, { file = RAMP })
     ops.merge_layer(merged, { layer = "Heightmap" })
     gate.refuses("held the first map", ops.import_heightmap, merged, { file = RAMP })
     for _, onto in ipairs({ "ground", "auto" }) do

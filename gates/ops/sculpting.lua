@@ -192,15 +192,12 @@ return {
 
   ["nothing is drawn where the pen is lifted"] = function()
     local terrain = gate.sculpted(4)
-    ops.push(
-      terrain,
-      {
-        path = { { { 10, 60 }, { 30, 60 } }, { { 100, 60 }, { 120, 60 } } },
-        radius = 8,
-        hardness = 1,
-        direction = "z",
-      }
-    )
+    ops.push(terrain, {
+      path = { { { 10, 60 }, { 30, 60 } }, { { 100, 60 }, { 120, 60 } } },
+      radius = 8,
+      hardness = 1,
+      direction = "z",
+    })
     gate.near(
       { ghost_at(terrain, 20, 60).z, ghost_at(terrain, 64, 60).z, ghost_at(terrain, 110, 60).z },
       { 1, 0, 1 }
@@ -340,6 +337,18 @@ return {
         terrain:patch(patch).order_s == 16 or math.max(math.abs(middle.x - 80), math.abs(middle.y - 80)) < 50
       )
     end
+  end,
+
+  ["a stroke that refines leaves far detail waiting, and what was selected stays so at every level"] = function()
+    local terrain = gate.grid(8)
+    terrain:select_all("vertex")
+    ops.push(terrain, { path = { { 20, 110 }, { 230, 110 } }, radius = 8, height = 4 })
+    local far = height(terrain, 200, 110)
+    ops.push(terrain, { path = { 40, 120 }, radius = 12, refine = true })
+    gate.near(height(terrain, 200, 110), far, 0.05)
+    gate.equal(#terrain:selected(), terrain:count("vertex"))
+    terrain:select("patch", {}, "add")
+    assert(#terrain:selected() == terrain:count("patch") and terrain:count("patch") > 64)
   end,
 
   ["refine doubles tiles only where two must be halved"] = function()

@@ -98,10 +98,22 @@ function curve.trace(terrain, traced)
   end
   local samples, step = curve.spline(points, 2)
   local previous = samples[1][3]
+  local off = {} ---@type Sample[]?
   for _, sample in ipairs(samples) do
     -- The sheet that the last sample was on, so that a road passes under an arch.
-    previous = sample[5] < 1 and path.ground_at(terrain, sample[1], sample[2], previous) or sample[3]
+    local ground = sample[5] == 1 and sample[3] or path.ground_at(terrain, sample[1], sample[2], previous)
+    previous = ground or previous
     sample[3] = previous + (sample[3] - previous) * sample[5]
+    -- Off the ground, it goes on at the height of where it left, or of where it first arrives.
+    if off and ground then
+      for _, waiting in ipairs(off) do
+        waiting[3] = ground
+      end
+    end
+    off = not ground and off or nil
+    if off then
+      table.insert(off, sample)
+    end
   end
   return samples, step
 end

@@ -2,6 +2,7 @@
 
 local curve = require("drumlin.curve")
 local followers = require("drumlin.followers")
+local path = require("drumlin.path")
 local profile = require("drumlin.profile")
 
 local design = {}
@@ -9,7 +10,39 @@ local design = {}
 -- A bend of this radius, in metres, or a tighter one, leans fully.
 local TIGHT_BEND = 30
 
---- The samples at which a line crosses the middle of an earlier road, in order.
+--- Which samples have ground over them. Refuses a line that climbs from one sheet to another.
+---@param terrain Terrain
+---@param samples Sample[]
+---@param step number
+---@return boolean[]
+function design.cover(terrain, samples, step)
+  local covered, is_on_ground = {}, false
+  for index, sample in ipairs(samples) do
+    local top, last = path.ground_at(terrain, sample[1], sample[2]), samples[index - 1] or sample
+    covered[index], is_on_ground =
+      top ~= nil and sample[5] == 0 and top > sample[3] + 1, is_on_ground or top ~= nil
+    local high, low = sample[3] > last[3] and sample or last, math.min(sample[3], last[3])
+    if
+      high[3] - low > 3 * step
+      and (
+        covered[index]
+        or covered[index - 1]
+        or (path.ground_at(terrain, high[1], high[2], low) or high[3]) < high[3] - 1
+      )
+    then
+      refuse(
+        ("the curve runs into an overhang at (%.0f, %.0f): lead it round, or dig a tunnel first"):format(
+          sample[1],
+          sample[2]
+        )
+      )
+    end
+  end
+  return is_on_ground and covered or refuse("the curve is nowhere over the ground")
+end
+
+--- The samples at which a line crosses the middle of an earlier road, in order. It says where a road
+--- and a river cross, since the later one cuts or dams the other.
 ---@param terrain Terrain
 ---@param followed Curve
 ---@param samples Sample[]
@@ -17,7 +50,8 @@ local TIGHT_BEND = 30
 function design.crossings(terrain, followed, samples)
   local crossings = {}
   for _, other in ipairs(followers.all(terrain)) do
-    if other.data.rank < followed.data.rank and followers.params(other).kind == "road" then
+    local kinds = { followers.params(other).kind, followers.params(followed).kind }
+    if other.data.rank < followed.data.rank and (kinds[1] == "road" or kinds[2] == "road") then
       local nearest, last = curve.finder((curve.spline(other.points, 2)), curve.STEP), nil
       for index, sample in ipairs(samples) do
         local leg = nearest(sample[1], sample[2])
@@ -25,8 +59,19 @@ function design.crossings(terrain, followed, samples)
           and last
           and (leg.side < 0) ~= (last.side < 0)
           and math.abs(leg.side - last.side) < 2 * curve.STEP
-        crossings[#crossings + 1], last =
-          is_crossed and index < #samples and { index = index, name = other.name } or nil, leg
+        if is_crossed and kinds[1] ~= kinds[2] then
+          report(
+            ("It %s '%s' at (%.0f, %.0f)."):format(
+              kinds[2] == "road" and "dams" or "cuts through",
+              other.name,
+              sample[1],
+              sample[2]
+            )
+          )
+        elseif is_crossed and index < #samples then
+          table.insert(crossings, { index = index, name = other.name })
+        end
+        last = leg
       end
     end
   end

@@ -110,9 +110,11 @@ function followers.follow(terrain, followed, how, work)
   data.layer = is_known and old.layer or layers.free_name(terrain, followed.name, claims)
   data.low, data.high = box_of(followed, how.reach)
   for key, value in pairs(how.params) do
-    if type(value) == "function" or key == "mask" and value:lower():find("image%s*%(") then
+    local bare = key == "mask" and type(value) == "string" and value:lower():gsub('%b""', ""):gsub("%b''", "")
+      or ""
+    if type(value) == "function" or bare:find("image") or bare:find("selection") then
       refuse(
-        "the mask is kept with the curve, so it cannot be a function or a file: store it with save_mask first"
+        "the mask is kept with the curve, so it cannot be the selection, a file or a function: store it with save_mask first"
       )
     end
     data[PARAM .. key] = value

@@ -2,6 +2,8 @@
 
 local layers = {}
 
+local WAS_HIDDEN = "layers:was hidden"
+
 ---@param terrain Terrain
 ---@param name string
 ---@return LayerInfo?
@@ -57,7 +59,14 @@ function layers.within(terrain, name, use, work)
   terrain:set_layer(name, { weight = 1, muted = false })
   terrain:activate_layer(name)
   terrain:drop_ghost()
+  -- The work replaces all that was there, so hiding must not keep it out. An attribute follows splits.
+  local hidden = terrain:hidden()
+  terrain:set_attribute("patch", hidden, WAS_HIDDEN, true)
+  terrain:set_hidden(hidden, false)
   work()
+  hidden = terrain:with_attribute("patch", WAS_HIDDEN)
+  terrain:set_hidden(hidden, true)
+  terrain:set_attribute("patch", hidden, WAS_HIDDEN, nil)
   terrain:drop_ghost()
   for _, layer in ipairs(before) do
     terrain:set_layer(layer.name, { weight = layer.weight, muted = layer.muted })

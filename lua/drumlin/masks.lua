@@ -132,6 +132,9 @@ end)
 
 kind('curve("NAME", SOFT)', "sn", 1, function(points, name, soft)
   soft = math.max(soft or 8, 0)
+  if name ~= "" and not points.terrain:curve(name) then
+    refuse(("in the mask, there is no curve named '%s'"):format(name))
+  end
   local nearest = curve.finder(curve.trace(points.terrain, curve.named(points.terrain, name)), soft)
   return function(point)
     local x, y = points:position(point)

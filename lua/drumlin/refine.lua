@@ -36,23 +36,6 @@ local function allowed(terrain, axis, patches)
   return table.move(second, 1, #second, #first + 1, first)
 end
 
---- The children of selected patches are selected.
----@param terrain Terrain
----@param cuts Cuts
----@param keep_ghost? boolean
----@return integer[] children
-local function split(terrain, cuts, keep_ghost)
-  local before, level = terrain:snapshot(), terrain:level()
-  local children = terrain:split(cuts, true, keep_ghost).children
-  local chosen = children_of(before, children, function(parent)
-    return before:is_selected(parent)
-  end)
-  if #chosen > 0 then
-    terrain:select(level, terrain:convert("patch", chosen, level), "add")
-  end
-  return children
-end
-
 --- Makes sure that the lattice near some points is fine enough to see a feature. Patches with no paint
 --- get more tiles, and others are split.
 ---@param terrain Terrain
@@ -79,7 +62,7 @@ function refine.tiles(terrain, points, radius, tile, from_above)
     if #cuts.s + #cuts.t == 0 then
       return
     end
-    split(terrain, cuts, true)
+    terrain:split(cuts, true, true)
   end
 end
 
@@ -128,14 +111,14 @@ end
 ---@field worst_patch? integer
 ---@field stuck integer patches that still miss by more than the tolerance
 
---- `patches` are those that were just fitted.
+--- `patches` are those that were just fitted. Detail that waits beyond them is left to wait.
 ---@param terrain Terrain
 ---@param patches integer[]
 ---@param options RefineOptions
 ---@return Refined
 function refine.run(terrain, patches, options)
   local tolerance, first_count, misses, seen = options.tolerance, terrain:count("patch"), {}, {}
-  local doublings = {}
+  local doublings, is_ours = {}, region.set_of(patches)
   local measure = options.measure or function(some)
     return terrain:residuals(some).misses
   end
@@ -143,8 +126,10 @@ function refine.run(terrain, patches, options)
     local over = {}
     for index, miss in ipairs(measure(patches)) do
       local patch = patches[index]
-      seen[#seen + 1] = not misses[patch] and patch or nil
-      misses[patch], over[#over + 1] = miss, miss > tolerance and patch or nil
+      if is_ours[patch] then
+        seen[#seen + 1] = not misses[patch] and patch or nil
+        misses[patch], over[#over + 1] = miss, miss > tolerance and patch or nil
+      end
     end
     -- A split adds three patches and its seams some more, and later rounds need room too.
     local room = (options.budget or MOST_ADDED) - (terrain:count("patch") - first_count)
@@ -162,7 +147,14 @@ function refine.run(terrain, patches, options)
     end
     progress(1 - 0.3 * 0.7 ^ round, ("Refining %d patches"):format(#over))
     local before = terrain:snapshot()
-    local children = split(terrain, cuts, not options.refit)
+    local children = terrain:split(cuts, true, not options.refit).children
+    for _, child in
+      ipairs(children_of(before, children, function(parent)
+        return is_ours[parent]
+      end))
+    do
+      is_ours[child] = true
+    end
     if options.refit then
       patches = options.refit(children)
     else

@@ -63,15 +63,12 @@ function sculpt.fit(terrain, p, touched, furthest)
     refuse("every control there is locked, so nothing can follow", "patch", touched[1])
   end
   local worst = terrain:residuals(fitted).worst
-  local is_held = worst <= furthest / 2 or worst <= 0.02
-  report(
-    (
-      is_held and "The fit is within %.3g m."
-      or "The patches are too large for this detail, and miss it by up to %.3g m."
-    ):format(worst)
-  )
-  if worst > (p.tolerance or 0.1) or not is_held then
-    offer("refine", { tolerance = math.min(p.tolerance or 0.1, worst / 2) })
+  local tolerance = math.min(p.tolerance or 0.1, math.max(furthest / 2, 0.02))
+  if worst <= tolerance then
+    report(("The fit is within %.3g m."):format(worst))
+  else
+    report(("The patches are too large for all of the detail, and miss it by up to %.3g m."):format(worst))
+    offer("refine", { tolerance = tolerance })
   end
 end
 

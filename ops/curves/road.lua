@@ -21,6 +21,9 @@ local sculpt = require("drumlin.sculpt")
 ---@field smoothing number
 ---@field reach number
 
+-- Metres above or below the bed.
+local TUNNEL_FLOOR = 3
+
 --- Ground at height `z`, as one leg cuts or fills it.
 ---@param z number
 ---@param leg Leg
@@ -48,9 +51,10 @@ end
 --- Where the ground has several sheets, the road takes only the one that faces up nearest to its bed.
 --- It fades out towards the others, so as not to tear the mouth of a cave.
 ---@param points Lattice
----@param bed_near fun(x: number, y: number): number?
+---@param any_under boolean some of the bed has ground over it
+---@param bed_near fun(x: number, y: number): number?, boolean? its height, and whether it does there
 ---@return table<integer, number> weights by point, with nil for 1
-local function own_sheet(points, bed_near)
+local function own_sheet(points, any_under, bed_near)
   local covered = {}
   ---@param x number
   ---@param y number
@@ -68,8 +72,13 @@ local function own_sheet(points, bed_near)
   end
   return points:fade_from(4, function(point)
     local x, y, z = points:position(point)
-    local bed = covered[cell(x, y)] and bed_near(x, y)
-    return bed and math.abs((path.ground_at(points.terrain, x, y, bed) or z) - z) > 0.1
+    local has_sheets = covered[cell(x, y)]
+    if has_sheets or any_under then
+      local bed, is_under = bed_near(x, y)
+      -- In a tunnel there are no banks, and only the floor is evened out.
+      return is_under and math.abs(z - bed) > TUNNEL_FLOOR
+        or bed and has_sheets and math.abs((path.ground_at(points.terrain, x, y, bed) or z) - z) > 0.1
+    end
   end)
 end
 
@@ -78,6 +87,7 @@ end
 ---@param p RoadParams
 local function lay(terrain, followed, p)
   local samples, step = curve.trace(terrain, followed)
+  local is_under = design.cover(terrain, samples, step)
   local line, radius, narrowest = {}, 0, math.huge
   for index, sample in ipairs(samples) do
     line[#line + 1] = (index % 4 == 1 or index == #samples) and { sample[1], sample[2], sample[3] } or nil
@@ -103,9 +113,9 @@ local function lay(terrain, followed, p)
   local approaches, legs_near =
     points.points:reach({ line }, radius, true), curve.finder(samples, p.shoulder + p.reach)
   local weight_of = mask.on(points, p.mask)
-  local freedom = own_sheet(points, function(x, y)
+  local freedom = own_sheet(points, table.find(is_under, true) ~= nil, function(x, y)
     local leg = legs_near(x, y)
-    return leg and heights[leg.index]
+    return leg and heights[leg.index], leg and is_under[leg.index]
   end)
   local touched, furthest = points:push(function(point)
     local x, y, z = points:position(point)

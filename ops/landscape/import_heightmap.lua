@@ -17,6 +17,8 @@ local vec3 = require("drumlin.vec3")
 
 local LAYER, REFIT, HANDWORK = "Heightmap", "Refit", "Handwork"
 local MARK = heightmap.MARK
+-- On the four corners of new ground: where each was.
+local CORNER = MARK .. ":corner"
 local CELLS_A_PATCH, TILE_METRES = 16, 2
 
 --- Where a map lies, and the heights of its black and its white.
@@ -52,6 +54,27 @@ local function old_ground(terrain)
     frame[key] = terrain:attribute("zone", zone, MARK .. ":" .. key)
   end
   return marked, frame, zone
+end
+
+--- Refuses if the base has been moved, turned or mirrored since the import, as the map then misses it.
+---@param terrain Terrain
+---@param patches integer[]
+---@param frame Frame
+local function check_unmoved(terrain, patches, frame)
+  local base, is_ours = terrain:snapshot(), region.set_of(terrain:convert("patch", patches, "vertex"))
+  for _, layer in ipairs(base:layers()) do
+    base:set_layer(layer.name, { muted = true })
+  end
+  for _, vertex in ipairs(base:with_attribute("vertex", CORNER)) do
+    local moved = base:vertex(vertex).position - base:attribute("vertex", vertex, CORNER)
+    if is_ours[vertex] and math.sqrt(moved.x ^ 2 + moved.y ^ 2) > 0.02 * frame.extent:length() then
+      refuse(
+        "the ground has been moved or mirrored since its import, so the map would not lie where it did: give an origin to lay it there anyway",
+        "vertex",
+        vertex
+      )
+    end
+  end
 end
 
 --- Fills in the frame: first from the params, then as it was, then from the file.
@@ -107,6 +130,10 @@ local function new_ground(terrain, frame, image, file)
   local patches = terrain:selected("patch")
   terrain:set("patch", patches, { manual = true })
   terrain:set_attribute("patch", patches, MARK, true)
+  for _, corner in ipairs({ { 1, 2 }, { width, 3 }, { #patches, 4 }, { #patches - width + 1, 1 } }) do
+    local vertex = terrain:patch(patches[corner[1]]).vertices[corner[2]]
+    terrain:set_attribute("vertex", vertex, CORNER, terrain:vertex(vertex).position)
+  end
   terrain:select("patch", {})
   return patches, terrain:patch(patches[1]).zone
 end
@@ -151,6 +178,9 @@ return {
     local patches, frame, zone = {}, {}, nil
     if not is_new then
       patches, frame, zone = old_ground(terrain)
+    end
+    if zone and not p.origin then
+      check_unmoved(terrain, patches, frame)
     end
     if frame.layer and not layers.find(terrain, frame.layer) then
       if p.onto == "auto" then

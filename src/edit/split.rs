@@ -15,7 +15,7 @@ use super::{BATCH, FLATNESS, fitting_type};
 use crate::bezier::{self, Cubic, Net};
 use crate::refuse;
 use crate::terrain::{
-    Control, EdgeId, Field, Ghost, Haunt, Id, PatchId, PatchStyle, Refusal, Terrain, VertexId, sorted,
+    Control, EdgeId, Field, Ghost, Haunt, Id, Level, PatchId, PatchStyle, Refusal, Terrain, VertexId, sorted,
 };
 
 /// A child of an auto patch stays auto if no twist of it is above this, in metres.
@@ -97,9 +97,23 @@ pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split,
             terrain.vertices[vertex].kind = kind;
         }
     }
+    select_children(terrain, &old, &result.children);
     terrain.set_ghost(ghost);
     super::sheets::join_ghost(terrain, doubled);
     Ok(result)
+}
+
+/// At each level, a patch that was wholly selected still is. Each parent's own id leads its children.
+fn select_children(terrain: &mut Terrain, old: &Terrain, children: &[PatchId]) {
+    for level in [Level::Vertex, Level::Edge, Level::Patch]
+        .into_iter()
+        .filter(|&level| !old.workspace.selected(level).is_empty())
+    {
+        let families = children.chunk_by(|_, next| !old.patches.contains(*next));
+        let chosen = families.filter(|family| old.is_selected_at(level, family[0])).flatten();
+        let chosen: Vec<u32> = chosen.map(|child| child.number()).collect();
+        terrain.keep_selected(level, &chosen);
+    }
 }
 
 struct Splitter<'a> {

@@ -38,13 +38,15 @@ struct Held {
 #[derive(Default)]
 pub struct Drawing {
     held: Option<Held>,
+    /// The buttons are still down, and must not open the menu.
+    is_cancelled: bool,
     /// The ground as it was at the press. Picking the preview would make a stroke chase itself.
     ground: Option<Index>,
 }
 
 impl Drawing {
     pub fn is_held(&self) -> bool {
-        self.held.is_some()
+        self.held.is_some() || self.is_cancelled
     }
 
     pub fn handle(&mut self, frame: &mut Frame, op: &Arc<OpInfo>, kind: GizmoKind, is_navigating: bool) {
@@ -67,11 +69,13 @@ impl Drawing {
                 Event::PointerMoved(at) => self.move_to(frame.picker, at),
                 Event::PointerButton { button: PointerButton::Secondary, pressed: true, .. }
                 | Event::Key { key: Key::Escape, pressed: true, .. } => {
-                    frame.commands.extend(self.held.take().map(|_| Command::Preview(None)))
+                    self.is_cancelled |= self.held.is_some();
+                    self.let_go(frame.commands)
                 }
                 _ => {}
             }
         }
+        self.is_cancelled &= frame.ui.input(|input| input.pointer.any_down());
         let (at, modifiers) = frame.ui.input(|input| (input.pointer.latest_pos(), input.modifiers));
         if let Some(tool) = at.and_then(|at| self.tool_at(frame, at))
             && let Some(held) = self.held.as_mut().filter(|held| held.shown.as_ref() != Some(&tool))

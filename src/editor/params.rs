@@ -77,7 +77,10 @@ fn widget(ui: &mut Ui, param: &Param, value: &mut ParamValue, label: &Response, 
             ComboBox::from_id_salt(&param.name).selected_text(shown).show_ui(ui, choices).response
         }
         ParamValue::Text(typed) => {
-            let field = text_field(ui, typed);
+            let mut field = text_field(ui, typed);
+            if typed.len() > 14 {
+                field = field.on_hover_text(&*typed);
+            }
             let names = suggestions(param.kind, terrain);
             if !names.is_empty() {
                 let list = |ui: &mut Ui| {

@@ -84,6 +84,22 @@ impl Terrain {
         mode.apply(&mut self.workspace.sets[level as usize], numbers);
     }
 
+    /// Whether all of a patch is in a level's set.
+    pub fn is_selected_at(&self, level: Level, patch: PatchId) -> bool {
+        let mut all = true;
+        self.visit_related(patch.element(), level, &mut |part| {
+            all &= self.workspace.selected(level).contains(part)
+        });
+        all
+    }
+
+    /// Puts all of some patches in a level's set, whichever level is current.
+    pub(crate) fn keep_selected(&mut self, level: Level, patches: &[u32]) {
+        for part in self.related(Level::Patch, patches, level) {
+            self.workspace.sets[level as usize].set(part, true);
+        }
+    }
+
     /// Selects handles and manual interiors, and their vertices with them. Derived ones are passed
     /// over.
     pub fn select_controls(&mut self, controls: impl IntoIterator<Item = Control>, mode: SelectMode) {

@@ -39,9 +39,7 @@ pub(super) fn add(methods: &mut Methods) {
         Ok(List(numbers))
     });
     methods.query("is_selected", |_, terrain, patch: Whole| {
-        let (patch, level) = (patch.element(terrain, Level::Patch)?, terrain.workspace.level);
-        let parts = terrain.convert(Level::Patch, &[patch.number], level, Reach::Touching);
-        Ok(parts.into_iter().all(|part| terrain.workspace.selected(level).contains(part)))
+        Ok(terrain.is_selected_at(terrain.workspace.level, patch.id(terrain)?))
     });
     methods.query("selected_controls", |_, terrain, ()| {
         Ok(List(terrain.selected_controls().into_iter().map(Control::number).collect()))
