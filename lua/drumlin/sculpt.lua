@@ -113,7 +113,7 @@ function sculpt.tint(terrain, patches, color, weigher)
   return { { lattice = points.points, weights = points:numbers(weigher(points)), color = color } }
 end
 
---- Red where the patches miss the ghost by more than half the tolerance, and fully so from twice it.
+--- Red where the patches miss the ghost by about the tolerance or more, and the redder the worse.
 ---@param terrain Terrain
 ---@param p { tolerance: number }
 ---@return Overlay
@@ -126,7 +126,8 @@ function sculpt.residual_overlay(terrain, p)
     return function(point)
       local x, y, z = points:position(point)
       local gx, gy, gz = points:ground(point)
-      return (math.sqrt((x - gx) ^ 2 + (y - gy) ^ 2 + (z - gz) ^ 2) / p.tolerance - 0.5) / 1.5
+      local miss = math.sqrt((x - gx) ^ 2 + (y - gy) ^ 2 + (z - gz) ^ 2)
+      return math.clamp(2 * miss / p.tolerance - 1, 0, 1) * (0.25 + 0.75 * miss / residuals.worst)
     end
   end)
 end

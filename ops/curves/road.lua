@@ -21,6 +21,8 @@ local sculpt = require("drumlin.sculpt")
 ---@field smoothing number
 ---@field reach number
 
+-- In metres. Sharper edges would fall between the corners of the tiles, and ripple.
+local ROUNDING = 4
 -- Metres above or below the bed.
 local TUNNEL_FLOOR = 3
 
@@ -41,8 +43,8 @@ local function shaped(z, leg, heights, leans, p)
   end
   -- The bank is rounded where it leaves the shoulder, and where it meets the old ground.
   local out, gap = math.max(leg.beyond - p.shoulder, 0), math.abs(z - bed)
-  local allowed = math.tan(math.rad(z > bed and p.cutting or p.bank)) * out * out / (out + 1)
-  local round = math.min(allowed, 2)
+  local allowed = math.tan(math.rad(z > bed and p.cutting or p.bank)) * out * out / (out + ROUNDING)
+  local round = math.min(allowed, ROUNDING)
   local kept = math.min(gap, allowed)
     - (round > 0 and math.max(round - math.abs(gap - allowed), 0) ^ 2 / (4 * round) or 0)
   return z + ((z > bed and bed + kept or bed - kept) - z) * ease.step(p.reach, 0.6 * p.reach, out)
@@ -178,7 +180,7 @@ return {
       "smoothing",
       { default = 30, min = 0, max = 10000, doc = "Bumps shorter than this are evened out" }
     ),
-  }, { refine = true, tolerance = 0.2 }),
+  }, { refine = true, tolerance = 0.1 }),
 
   ---@param terrain Terrain
   ---@param p RoadParams
