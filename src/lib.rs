@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` gives each module's job, and the order in which they may use each other.
 
+pub mod bank;
 pub mod bezier;
 pub mod bounds;
 pub mod cli;
@@ -11,6 +12,7 @@ pub mod edit;
 pub mod editor;
 pub mod files;
 pub mod formats;
+pub mod hash;
 pub mod mesh;
 pub mod script;
 pub mod solver;

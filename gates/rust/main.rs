@@ -1,9 +1,12 @@
 //! Tests of the library, the binary and the window. Those marked ignored need the corpus of real
 //! files in `DRUMLIN_CORPUS`, or a display.
 
+mod banks;
 mod commands;
 mod corpus;
+mod diff;
 mod editor;
+mod engine;
 mod formats;
 mod host;
 mod modelling;

@@ -51,6 +51,10 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Say what moved, was split or was painted between two terrains; exit 1 if anything
+    Diff(super::diff::Diff),
+    /// List a tile bank's sets, or write it as a NeL bank
+    Bank(super::bank::Bank),
     /// List the ops, or describe one
     Ops {
         name: Option<String>,
@@ -91,6 +95,9 @@ pub struct Inputs {
     /// Add neighbours that are shown and respected, but not edited or written
     #[arg(long, value_name = "PATH")]
     pub context: Vec<PathBuf>,
+    /// The tile bank: a NeL .bank, a folder with an image for each material, or 'builtin'
+    #[arg(long, value_name = "PATH")]
+    pub bank: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -114,6 +121,9 @@ pub struct Output {
     /// Allow the output to replace an input
     #[arg(long)]
     pub in_place: bool,
+    /// For zone files: write only those that changed
+    #[arg(long)]
+    pub changed: bool,
 }
 
 #[derive(Args)]

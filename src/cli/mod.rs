@@ -1,6 +1,8 @@
 //! The command line. Results go to standard output, and messages to standard error.
 
 mod args;
+mod bank;
+mod diff;
 mod gate;
 mod import;
 mod inspect;
@@ -120,6 +122,8 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
         }
         Command::Info { inputs, json } => inspect::info(&globals, &inputs.into(), json),
         Command::Check { inputs, each, json } => inspect::check(&inputs.into(), each, json),
+        Command::Diff(diff) => diff::run(&globals, &diff),
+        Command::Bank(bank) => bank::run(&bank),
         Command::Ops { name, json } => inspect::ops(&globals.host()?, name.as_deref(), json),
         Command::Gate { paths } => gate::run(&globals, &paths),
     });
@@ -147,7 +151,7 @@ fn reject_misspelt_command(first: Option<&OsString>) -> Outcome {
 }
 
 fn open_editor(globals: &Globals, inputs: Inputs) -> Outcome {
-    let (importer, Inputs { files, context }) = (globals.importer_of(&inputs)?.cloned(), inputs);
+    let (importer, Inputs { files, context, .. }) = (globals.importer_of(&inputs)?.cloned(), inputs);
     if let Some(missing) = files.iter().find(|file| !file.exists()) {
         return Err(FileError::new(missing, "there is no such file").into());
     }
@@ -200,10 +204,12 @@ fn stop_on_interrupt(remote: Remote) {
 }
 
 fn open(globals: &Globals, inputs: &Inputs) -> Result<Opened, Exit> {
-    if let Some(tool) = globals.importer_of(inputs)? {
-        return import::open(globals, tool, inputs);
-    }
-    let opened = files::open(&inputs.files, &inputs.context)?;
+    let mut opened = match globals.importer_of(inputs)? {
+        Some(tool) => import::open(globals, tool, inputs)?,
+        None => files::open(&inputs.files, &inputs.context)?,
+    };
+    inputs.bank.iter().try_for_each(|bank| opened.use_bank(bank))?;
+    opened.bank_warning().iter().for_each(|warning| message(format_args!("warning: {warning}")));
     opened.problems.iter().for_each(|problem| message(format_args!("warning: {problem}")));
     Ok(opened)
 }
@@ -234,6 +240,7 @@ impl Output {
                 .chain(&opened.context)
                 .cloned()
                 .collect(),
+            only_changed: self.changed,
             ..ExportOptions::default()
         }
     }

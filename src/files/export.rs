@@ -23,6 +23,8 @@ pub struct ExportOptions {
     pub protected: Vec<PathBuf>,
     /// Nor may these, which can hold the only copy of what an op took out of the terrain.
     pub written_by_ops: Vec<PathBuf>,
+    /// Leave out the zones that are as they were imported, or as their files already have them.
+    pub only_changed: bool,
 }
 
 impl Default for ExportOptions {
@@ -31,6 +33,7 @@ impl Default for ExportOptions {
             refinement: Refinement::Tolerance(Refinement::DEFAULT_TOLERANCE),
             protected: Vec::new(),
             written_by_ops: Vec::new(),
+            only_changed: false,
         }
     }
 }
@@ -108,6 +111,9 @@ impl Job<'_> {
         {
             refuse!("the only placeholder that a name can have is {ZONE_PLACEHOLDER}");
         }
+        if format == Format::Bank {
+            return Ok(self.bank_files()?.into_iter().map(|(path, _)| path).collect());
+        }
         let zones = self.zones();
         let has_patches = |&zone: &ZoneId| self.terrain.zones[zone].patch_count() > 0;
         if format != Format::Drum
@@ -146,7 +152,12 @@ impl Job<'_> {
         let terrain = self.terrain;
         let zones_per_file = if self.pattern().is_some() { 1 } else { usize::MAX };
         Ok(match format {
-            Format::Drum => vec![drum::write(terrain)],
+            Format::Drum => {
+                let mut stored = terrain.clone();
+                stored.bank = super::link::relative(&terrain.bank, self.path);
+                vec![drum::write(&stored)]
+            }
+            Format::Bank => self.bank_files()?.into_iter().map(|(_, bytes)| bytes).collect(),
             Format::Nel => self.zone_files()?,
             Format::Bpt => {
                 let mut files = BTreeMap::<Option<ZoneId>, Vec<PatchId>>::new();
@@ -166,6 +177,10 @@ impl Job<'_> {
                     .collect::<Result<_, _>>()?
             }
         })
+    }
+
+    fn bank_files(&self) -> Result<Vec<(PathBuf, Vec<u8>)>, FormatError> {
+        super::bank_files(self.terrain.bank.needed()?, self.path).map_err(|error| FormatError(error.cause))
     }
 
     fn zone_files(&mut self) -> Result<Vec<Vec<u8>>, FormatError> {
@@ -200,7 +215,7 @@ fn file_name(name: &str) -> String {
 
 fn left_out(terrain: &Terrain, format: Format) -> Option<String> {
     let (keeps_paint, keeps_patches) = match format {
-        Format::Drum => return None,
+        Format::Drum | Format::Bank => return None,
         Format::Nel => (true, true),
         Format::Bpt => (false, true),
         Format::Glb | Format::Obj => (false, false),

@@ -1,13 +1,18 @@
 //! Terrain on disk: which format a path means, opening many files as one world, and safe writes.
 
+mod bank;
 mod export;
+mod link;
 mod open;
 mod store;
 
 use std::path::{Path, PathBuf};
 
+pub use bank::{bank_files, open_bank};
 pub use export::{ExportOptions, Report, ZONE_PLACEHOLDER, export, targets};
+pub use link::{link_bank, missing_textures};
 pub use open::{Opened, expand, open, open_raster};
+pub use store::store;
 
 use crate::text;
 
@@ -39,9 +44,10 @@ pub enum Format {
     Bpt,
     Glb,
     Obj,
+    Bank,
 }
 
-pub const EXTENSIONS: [(&str, Format); 7] = [
+pub const EXTENSIONS: [(&str, Format); 8] = [
     ("drum", Format::Drum),
     ("zone", Format::Nel),
     ("zonew", Format::Nel),
@@ -49,6 +55,7 @@ pub const EXTENSIONS: [(&str, Format); 7] = [
     ("bpt", Format::Bpt),
     ("glb", Format::Glb),
     ("obj", Format::Obj),
+    ("bank", Format::Bank),
 ];
 
 impl Format {

@@ -1,12 +1,12 @@
 //! Opens files and folders as one world.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::{FileError, Format};
+use super::{FileError, Format, link};
 use crate::formats::{bpt, drum, nel, raster};
-use crate::terrain::{Terrain, ZoneId};
+use crate::terrain::{BankLink, Terrain, ZoneId};
 
 const MAX_FILE_BYTES: u64 = 8 << 30;
 
@@ -18,6 +18,50 @@ pub struct Opened {
     pub context: Vec<PathBuf>,
     /// Faults between zone files that opening them mended.
     pub problems: Vec<FileError>,
+    /// Why the bank that a document names could not be read.
+    pub bank_error: Option<FileError>,
+}
+
+impl Opened {
+    /// In place of the bank that the files name, if they do.
+    pub fn use_bank(&mut self, path: &Path) -> Result<(), FileError> {
+        (self.terrain.bank, self.bank_error) = (link::link_bank(path, &self.terrain.bank)?, None);
+        Ok(())
+    }
+
+    /// What the user should know about the bank.
+    pub fn bank_warning(&self) -> Option<String> {
+        let unread = |error| {
+            format!("The tile bank cannot be read, so tiles are kept but not shown or painted: {error}")
+        };
+        self.bank_error.as_ref().map(unread).or_else(|| link::missing_textures(&self.terrain.bank))
+    }
+
+    /// One world has one bank. `added` is that of the tiles which `path` has added to `before`.
+    fn agree_on_bank(&mut self, path: &Path, added: BankLink, before: &Terrain) -> Result<(), FileError> {
+        let terrain = &self.terrain;
+        let adds_tiles = || {
+            terrain
+                .repainted_since(before)
+                .filter_map(|patch| terrain.paint(patch))
+                .any(|paint| paint.has_tiles())
+        };
+        self.terrain.bank = match (&before.bank, &added) {
+            (BankLink::BuiltIn, BankLink::File(_)) if !before.has_tiles() => added,
+            (old, new) if old == new || !adds_tiles() => old.clone(),
+            (BankLink::File(_), BankLink::Unknown) => before.bank.clone(),
+            (BankLink::Unknown, BankLink::File(_)) => added,
+            _ if !before.has_tiles() => added,
+            (BankLink::Unknown, _) | (_, BankLink::Unknown) => BankLink::Unknown,
+            _ => {
+                return Err(FileError::new(
+                    path,
+                    "it is painted from another tile bank than the files before it",
+                ));
+            }
+        };
+        Ok(())
+    }
 }
 
 /// Replaces each folder by the zone files in it, in order of name.
@@ -54,13 +98,33 @@ pub fn open(inputs: &[PathBuf], context: &[PathBuf]) -> Result<Opened, FileError
             }
             match Format::of(&path)? {
                 Format::Nel => zone_files.push((path.clone(), frozen)),
-                format => add_file(&path, format, frozen, &mut opened.terrain)?,
+                format => {
+                    let before = opened.terrain.clone();
+                    add_file(&path, format, frozen, &mut opened.terrain)?;
+                    let mut added = opened.terrain.bank.clone();
+                    if let (BankLink::File(stored), Format::Drum) = (&added, format) {
+                        if !stored
+                            .path
+                            .components()
+                            .all(|part| matches!(part, Component::Normal(_) | Component::ParentDir))
+                        {
+                            return Err(FileError::new(
+                                &path,
+                                "the file is damaged: the path of its tile bank is not relative",
+                            ));
+                        }
+                        (added, opened.bank_error) = link::follow(stored, &path);
+                    }
+                    opened.agree_on_bank(&path, added, &before)?;
+                }
             }
             if frozen { &mut opened.context } else { &mut opened.files }.push(path);
         }
     }
-    if !zone_files.is_empty() {
+    if let Some((first, _)) = zone_files.first().cloned() {
+        let before = opened.terrain.clone();
         opened.problems = add_zones(zone_files, &mut opened.terrain)?;
+        opened.agree_on_bank(&first, BankLink::Unknown, &before)?;
     }
     Ok(opened)
 }
@@ -71,6 +135,12 @@ fn add_file(path: &Path, format: Format, frozen: bool, terrain: &mut Terrain) ->
         Format::Drum => drum::read(&read(path)?, terrain),
         Format::Bpt => {
             bpt::read(&read(path)?, &stem(path), terrain).and_then(|()| Ok(terrain.check_since(&before)?))
+        }
+        Format::Bank => {
+            return Err(FileError::new(
+                path,
+                "a tile bank holds no ground: give it with --bank, or the Tile bank tool",
+            ));
         }
         _ => {
             return Err(FileError::new(
@@ -109,7 +179,7 @@ pub fn open_raster(path: &Path, size: Option<[usize; 2]>) -> Result<raster::Rast
     raster::read(&read(path)?, &extension, size).map_err(|error| FileError::new(path, error))
 }
 
-fn read(path: &Path) -> Result<Vec<u8>, FileError> {
+pub(super) fn read(path: &Path) -> Result<Vec<u8>, FileError> {
     let metadata = path.metadata().map_err(|error| FileError::new(path, error))?;
     if !metadata.is_file() {
         return Err(FileError::new(path, "it is not a plain file"));

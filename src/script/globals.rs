@@ -110,7 +110,7 @@ pub(super) struct Random(u64);
 
 impl From<f64> for Random {
     fn from(seed: f64) -> Self {
-        Self(surface::mix(seed as i64 as u64))
+        Self(crate::hash::mix(seed as i64 as u64))
     }
 }
 
@@ -122,7 +122,7 @@ fn random_seed(lua: &Lua, seed: f64) -> mlua::Result<()> {
 fn random(lua: &Lua, (first, second): (Option<f64>, Option<f64>)) -> mlua::Result<f64> {
     let vm = Vm::of(lua);
     vm.random.update(|Random(state)| Random(state.wrapping_add(0x9e37_79b9_7f4a_7c15)));
-    let fraction = (surface::mix(vm.random.get().0) >> 11) as f64 / (1u64 << 53) as f64;
+    let fraction = (crate::hash::mix(vm.random.get().0) >> 11) as f64 / (1u64 << 53) as f64;
     let (low, high) = match (first, second) {
         (None, _) => return Ok(fraction),
         (Some(high), None) => (1.0, high.trunc()),

@@ -65,8 +65,8 @@ pub enum ParamValue {
 pub type Params = BTreeMap<String, ParamValue>;
 
 /// Each is a flag of `drumlin op` itself, so it cannot also be an op's.
-pub const RESERVED_NAMES: [&str; 8] =
-    ["context", "help", "in_place", "ops", "output", "select", "threads", "timeout"];
+pub const RESERVED_NAMES: [&str; 10] =
+    ["bank", "changed", "context", "help", "in_place", "ops", "output", "select", "threads", "timeout"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Param {

@@ -13,7 +13,7 @@ mod plumb;
 pub use index::{Index, LEAF_SIZE};
 pub use lattice::{LOCKED, Lattice};
 pub use links::Step;
-pub use noise::{mix, noise};
+pub use noise::noise;
 pub use pick::{Hit, Ray};
 pub use plan::Plan;
 pub use plumb::visit_heights;

@@ -5,6 +5,8 @@
 
 use glam::DVec3;
 
+use crate::hash::mix;
+
 /// In [-1, 1], with features about one unit across.
 pub fn noise(seed: i64, point: DVec3) -> f64 {
     let cell = point.floor();
@@ -26,13 +28,6 @@ pub fn noise(seed: i64, point: DVec3) -> f64 {
     let value = 2.0 * lerp(sheet(0), sheet(1), fade.z);
     // A smooth squeeze into the range, where a clamp would leave flat tops.
     value / (1.0 + value * value).sqrt()
-}
-
-/// The finaliser of SplitMix64.
-pub fn mix(mut bits: u64) -> u64 {
-    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ bits >> 31
 }
 
 #[cfg(test)]

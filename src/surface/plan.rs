@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Lattice, mix};
+use super::Lattice;
+use crate::hash::mix;
 
 const BATCH: usize = 8192;
 

@@ -95,6 +95,7 @@ impl Terrain {
         self.same_structure(other)
             && self.zones == other.zones
             && self.paint == other.paint
+            && self.bank == other.bank
             && self.attributes == other.attributes
             && (Arc::ptr_eq(&self.curves, &other.curves) || self.curves == other.curves)
     }

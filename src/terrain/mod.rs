@@ -5,6 +5,7 @@
 
 mod adjacency;
 mod attributes;
+mod bank;
 mod check;
 mod controls;
 mod curves;
@@ -25,6 +26,7 @@ mod topology;
 use std::sync::Arc;
 
 pub use attributes::{Attribute, Attributes};
+pub use bank::{BankFile, BankLink};
 pub use check::MAX_BIND_DEPTH;
 pub use controls::{Field, Layer, MAX_COORDINATE, MAX_LAYER_WEIGHT, MAX_LAYERS};
 pub use curves::{Curve, CurvePoint, MAX_CURVE_POINTS};
@@ -57,6 +59,7 @@ pub struct Terrain {
     pub active_layer: Option<usize>,
     /// Blank paint is never stored.
     paint: Column<Option<Arc<Paint>>>,
+    pub bank: BankLink,
     pub attributes: Attributes,
     curves: Arc<Vec<Arc<Curve>>>,
     pub workspace: Workspace,

@@ -96,6 +96,10 @@ impl Paint {
         Self::counts(orders) == (self.tiles.len(), self.colors.len())
     }
 
+    pub fn has_tiles(&self) -> bool {
+        self.tiles.iter().any(|tile| tile.layers != Tile::EMPTY.layers)
+    }
+
     pub fn is_blank(&self) -> bool {
         self.tiles.iter().all(|&tile| tile == Tile::EMPTY) && self.colors.iter().all(|&color| color == WHITE)
     }

@@ -6,8 +6,8 @@ use super::{FormatError, v1};
 use crate::bezier::Net;
 use crate::edit;
 use crate::terrain::{
-    Attribute, Control, Curve, CurvePoint, Element, Field, Id, Level, Paint, PatchStyle, Sheet, Source,
-    SourcePatch, Table, Terrain, VertexType,
+    Attribute, BankFile, BankLink, Control, Curve, CurvePoint, Element, Field, Id, Level, Paint, PatchStyle,
+    Sheet, Source, SourcePatch, Table, Terrain, VertexType,
 };
 use crate::{refuse, text};
 
@@ -96,6 +96,13 @@ pub fn load(file: v1::File, terrain: &mut Terrain) -> Result<(), FormatError> {
             data: data.collect::<Result<_, FormatError>>()?,
         })?;
     }
+    terrain.bank = match file.bank {
+        v1::Bank::BuiltIn => BankLink::BuiltIn,
+        v1::Bank::Unknown => BankLink::Unknown,
+        v1::Bank::File(path, sets) => {
+            BankLink::File(Arc::new(BankFile { path: path.iter().collect(), sets, loaded: None }))
+        }
+    };
     Ok(terrain.check_since(&before)?)
 }
 

@@ -31,7 +31,8 @@ pub fn write(terrain: &Terrain) -> Vec<u8> {
     bytes
 }
 
-/// Adds the file's contents to `terrain`. If that was empty, ids stay as they were saved.
+/// Adds the file's contents to `terrain`. If that was empty, ids stay as they were saved. Its bank
+/// becomes the file's.
 pub fn read(bytes: &[u8], terrain: &mut Terrain) -> Result<(), FormatError> {
     if bytes.is_empty() || !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
         refuse!("it is not a Drumlin file: it does not start as one");

@@ -2,7 +2,7 @@
 
 use super::v1;
 use crate::terrain::{
-    Attribute, Curve, Field, Id, Level, Paint, Patch, PatchId, Source, Terrain, VertexType,
+    Attribute, BankLink, Curve, Field, Id, Level, Paint, Patch, PatchId, Source, Terrain, VertexType,
 };
 
 pub fn stored(terrain: &Terrain) -> v1::File<'_> {
@@ -67,6 +67,14 @@ pub fn stored(terrain: &Terrain) -> v1::File<'_> {
             })
             .collect(),
         curves: terrain.curves().iter().map(|stored| curve(stored)).collect(),
+        bank: match &terrain.bank {
+            BankLink::BuiltIn => v1::Bank::BuiltIn,
+            BankLink::Unknown => v1::Bank::Unknown,
+            BankLink::File(file) => v1::Bank::File(
+                file.path.iter().map(|part| part.to_string_lossy().into_owned()).collect(),
+                file.sets.clone(),
+            ),
+        },
     }
 }
 

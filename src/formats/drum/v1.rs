@@ -26,6 +26,15 @@ pub struct File<'a> {
     pub attributes: Vec<Attribute<'a>>,
     #[serde(borrow)]
     pub curves: Vec<Curve<'a>>,
+    pub bank: Bank,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Bank {
+    BuiltIn,
+    Unknown,
+    /// The parts of its path from the document's folder, and the names of its sets.
+    File(Vec<String>, Vec<String>),
 }
 
 #[derive(Serialize, Deserialize)]

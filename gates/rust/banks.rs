@@ -1,0 +1,1 @@
+//! Tile banks: NeL files, folders of materials, and the built-in one.

@@ -1,0 +1,1 @@
+//! `drumlin diff`.

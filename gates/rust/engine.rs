@@ -1,0 +1,1 @@
+//! Zones made for the engine.

@@ -1,0 +1,68 @@
+//! A document's link to its bank: absolute in memory, and relative in the file.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::{FileError, open_bank};
+use crate::terrain::{BankFile, BankLink};
+use crate::text;
+
+/// A folder keeps the order of sets that `old` knew, wherever it is now.
+pub fn link_bank(path: &Path, old: &BankLink) -> Result<BankLink, FileError> {
+    if path == Path::new(BankLink::BUILT_IN) {
+        return Ok(BankLink::BuiltIn);
+    }
+    let whole = dunce::canonicalize(path).map_err(|error| FileError::new(path, error))?;
+    let known = match old {
+        BankLink::File(old) if old.path == whole || old.loaded.is_none() => old.sets.as_slice(),
+        _ => &[],
+    };
+    let bank = open_bank(&whole, known)?;
+    let sets = bank.sets.iter().map(|set| set.name.clone()).collect();
+    Ok(BankLink::File(Arc::new(BankFile { path: whole, sets, loaded: Some(Arc::new(bank)) })))
+}
+
+/// The one message about all the textures that a bank lacks.
+pub fn missing_textures(link: &BankLink) -> Option<String> {
+    let BankLink::File(file) = link else { return None };
+    let missing = &file.loaded.as_ref()?.missing;
+    (!missing.is_empty()).then(|| {
+        let count = text::count(missing.len(), "texture");
+        format!("The tile bank lacks {count}, shown as placeholders: {}.", text::list(missing))
+    })
+}
+
+/// The link that a document at `path` has just given. A bank that cannot be read stays linked.
+pub(super) fn follow(stored: &BankFile, path: &Path) -> (BankLink, Option<FileError>) {
+    let path = plain(&folder_of(path).join(&stored.path));
+    let unread = BankLink::File(Arc::new(BankFile { path: path.clone(), ..stored.clone() }));
+    link_bank(&path, &unread).map_or_else(|error| (unread, Some(error)), |link| (link, None))
+}
+
+/// The link as a document at `path` stores it. On another drive, only the bank's name is left.
+pub(super) fn relative(link: &BankLink, path: &Path) -> BankLink {
+    let BankLink::File(file) = link else { return link.clone() };
+    let relative = pathdiff::diff_paths(&file.path, folder_of(path)).filter(|path| path.is_relative());
+    let path = relative.unwrap_or_else(|| file.path.file_name().unwrap_or_default().into());
+    BankLink::File(Arc::new(BankFile { path, ..BankFile::clone(file) }))
+}
+
+/// With links followed as far as it exists, since `..` leads out of where a folder really is.
+fn folder_of(file: &Path) -> PathBuf {
+    let file = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
+    let real = |known: &Path| Some(dunce::canonicalize(known).ok()?.join(file.strip_prefix(known).ok()?));
+    let mut folder = plain(&file.ancestors().find_map(real).unwrap_or_else(|| file.clone()));
+    folder.pop();
+    folder
+}
+
+fn plain(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut plain, part| {
+        if part == Component::ParentDir {
+            _ = plain.pop()
+        } else {
+            plain.push(part)
+        }
+        plain
+    })
+}

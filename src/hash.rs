@@ -1,0 +1,9 @@
+//! Repeatable chance. Recordings depend on its exact values.
+
+/// The finaliser of SplitMix64.
+#[inline]
+pub fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
