@@ -16,7 +16,7 @@ fn every_op_loads_and_has_a_gate_that_calls_it_and_a_place_in_the_manual() {
     assert_eq!(host.problems(), []);
     let gates: String =
         sources::walk(&checkout("gates/ops")).iter().filter_map(|file| sources::read(file).ok()).collect();
-    let manual = ["docs/ops.md", "docs/sculpting.md"]
+    let manual = ["docs/ops.md", "docs/sculpting.md", "docs/painting.md", "docs/zones.md", "docs/checks.md"]
         .map(|page| std::fs::read_to_string(checkout(page)).unwrap())
         .concat();
     for op in host.ops() {
@@ -111,7 +111,7 @@ fn the_type_stubs_and_the_bindings_have_the_same_methods() {
     let bound = ["methods.query(", "methods.edit(", "methods.atomic("]
         .into_iter()
         .flat_map(|call| names(&bindings, call, '"'));
-    let stubs = names(&sources::read(&checkout("lua/types/terrain.lua")).unwrap(), "function Terrain:", '(');
+    let stubs = names(&["terrain", "paint"].map(|page| sources::read(&checkout(&format!("lua/types/{page}.lua"))).unwrap()).concat(), "function Terrain:", '(');
     assert_eq!(
         drumlin::terrain::sorted(stubs),
         drumlin::terrain::sorted(bound.chain(["snapshot", "drop_unused"].map(str::to_owned)))

@@ -17,7 +17,7 @@ local readf64 = buffer.readf64
 ---@field key? string
 ---@field params? Param[]
 ---@field gizmo? "stroke"|"pull"
----@field on_shift? boolean it stands in for any other brush while Shift is held
+---@field shift? string the brush that stands in while Shift is held; relax unless given
 ---@field dab fun(stroke: Stroke, p: any): Dab called for the stroke, and for each mirror image
 
 --- Where mirror images overlap, a point moves the way that they do on average, as far as the strongest has it.
@@ -61,7 +61,7 @@ function brush.op(spec)
     doc = spec.doc,
     key = spec.key,
     params = params,
-    gizmo = { kind = spec.gizmo or "stroke", params = stroke.GIZMO_PARAMS, on_shift_drag = spec.on_shift },
+    gizmo = { kind = spec.gizmo or "stroke", params = stroke.GIZMO_PARAMS, shift = spec.shift or "relax" },
 
     ---@param terrain Terrain
     ---@param p any

@@ -26,6 +26,12 @@ function lattice.of(terrain, patches)
   return setmetatable(fields, Lattice)
 end
 
+--- Gives its memory back at once. Lua's collector cannot see how much that is.
+function Lattice:free()
+  self.points:free()
+  self.cache = {}
+end
+
 ---@param quantity Quantity
 ---@return buffer
 function Lattice:read(quantity)

@@ -11,6 +11,30 @@ local LONGEST = 2000
 --- From 0 to 1.
 ---@alias Weigh fun(point: integer): number
 
+local readf64, writef64 = buffer.readf64, buffer.writef64
+
+---@param weights buffer
+---@param others buffer
+local function multiply(weights, others)
+  for at = 0, buffer.len(weights) - 8, 8 do
+    writef64(weights, at, readf64(weights, at) * readf64(others, at))
+  end
+end
+
+--- A kind that is slow gives a function, which is called only where it matters.
+---@param points Lattice
+---@param weigh Weigh|buffer
+---@param where? buffer
+---@return buffer
+local function filled(points, weigh, where)
+  if type(weigh) ~= "function" then
+    return weigh
+  end
+  return points:numbers(function(point)
+    return (not where or readf64(where, point * 8) > 0) and weigh(point) or 0
+  end)
+end
+
 ---@class MaskReader
 ---@field text string
 ---@field at integer
@@ -69,8 +93,9 @@ function Reader:arguments()
   return arguments
 end
 
----@return Weigh
-function Reader:call()
+---@param where? buffer
+---@return buffer
+function Reader:call(where)
   local start = self.at
   local name = self:take("([%a_][%w_]*)") or self:fail("expected a mask, such as slope(0, 30)")
   local kind = masks.KINDS[name:lower()]
@@ -87,63 +112,91 @@ function Reader:call()
     self.at = start
     self:fail("write " .. kind.usage)
   end
-  return kind.weigh(self.points, unpack(arguments))
+  return filled(self.points, kind.weigh(self.points, unpack(arguments)), where)
 end
 
----@return Weigh
-function Reader:factor()
+---@param where? buffer
+---@return buffer
+function Reader:factor(where)
   local constant = self:number()
   if constant then
-    return function()
-      return math.clamp(constant, 0, 1)
+    local weights, weight = buffer.create(self.points.count * 8), math.clamp(constant, 0, 1)
+    for at = 0, buffer.len(weights) - 8, 8 do
+      writef64(weights, at, weight)
     end
+    return weights
   elseif self:take_operator("not", "!") then
-    local inner = self:factor()
-    return function(point)
-      return 1 - inner(point)
+    local weights = self:factor(where)
+    for at = 0, buffer.len(weights) - 8, 8 do
+      writef64(weights, at, 1 - readf64(weights, at))
     end
+    return weights
   elseif self:take("(%()") then
-    local inner = self:sum()
+    local inner = self:sum(where)
     return self:take("(%))") and inner or self:fail("expected ')'")
   end
-  return self:call()
+  return self:call(where)
 end
 
----@return Weigh
-function Reader:product()
-  local first = self:factor()
-  local rest = self:take_operator("and", "*") and self:product()
-  return rest
-      and function(point)
-        local weight = first(point)
-        return weight > 0 and weight * rest(point) or 0
-      end
-    or first
+---@param where? buffer
+---@return buffer
+function Reader:product(where)
+  local weights = self:factor(where)
+  while self:take_operator("and", "*") do
+    multiply(weights, self:factor(weights))
+  end
+  return weights
 end
 
----@return Weigh
-function Reader:sum()
-  local first = self:product()
-  local rest = self:take_operator("or", "|") and self:sum()
-  return rest and function(point)
-    return math.max(first(point), rest(point))
-  end or first
+---@param where? buffer
+---@return buffer
+function Reader:sum(where)
+  local weights = self:product(where)
+  while self:take_operator("or", "|") do
+    local others = self:product(where)
+    for at = 0, buffer.len(weights) - 8, 8 do
+      writef64(weights, at, math.max(readf64(weights, at), readf64(others, at)))
+    end
+  end
+  return weights
 end
 
---- The weight of each point of a lattice. With no mask, that is 1. Refuses one that it cannot read.
+--- An f64 from 0 to 1 for each point of a lattice. With no mask, that is 1. Refuses one that it cannot read.
 ---@param points Lattice
 ---@param given? Mask
----@return Weigh
-function mask.on(points, given)
+---@param where? buffer the weights are needed only where this f64 is above 0
+---@return buffer
+function mask.weights(points, given, where)
   if type(given) == "function" then
-    return masks.of_function(points, given)
+    return filled(points, masks.of_function(points, given), where)
   elseif given and #given > LONGEST then
     refuse(("a mask has at most %d characters"):format(LONGEST))
   end
   local reader =
     setmetatable({ text = given and given:find("%S") and given or "1", at = 1, points = points }, Reader)
-  local weigh = reader:sum()
-  return reader.text:find("%S", reader.at) and reader:fail("expected 'and' or 'or'") or weigh
+  local weights = reader:sum(where)
+  return reader.text:find("%S", reader.at) and reader:fail("expected 'and' or 'or'") or weights
+end
+
+--- The same, as a function of a point.
+---@param points Lattice
+---@param given? Mask
+---@return Weigh
+function mask.on(points, given)
+  local weights = mask.weights(points, given)
+  return function(point)
+    return readf64(weights, point * 8)
+  end
+end
+
+--- Multiplies an f64 for each point by its weight.
+---@param points Lattice
+---@param given? Mask
+---@param values buffer
+function mask.scale(points, given, values)
+  if given and given ~= "" then
+    multiply(values, mask.weights(points, given, values))
+  end
 end
 
 --- The lattice attribute that holds a painted mask.

@@ -12,37 +12,49 @@ masks.PREFIX = "mask:"
 ---@field usage string
 ---@field takes string a letter for each argument: n for a number, s for a string
 ---@field needs integer how many must be given
----@field weigh fun(points: Lattice, ...): Weigh
+---@field weigh fun(points: Lattice, ...): Weigh|buffer
 
---- 1 from `low` to `high`, fading to 0 over `soft` beyond them.
----@param measure fun(point: integer): number
+local readf64, writef64 = buffer.readf64, buffer.writef64
+
+--- A function that is 1 from `low` to `high`, and fades to 0 over `soft` beyond them.
 ---@param low number
----@param high? number
+---@param high number
 ---@param soft number
----@return Weigh
-local function band(measure, low, high, soft)
-  high = high or math.huge
+---@return fun(value: number): number
+local function band(low, high, soft)
   if low > high or soft < 0 then
-    refuse(
-      ("in the mask, a range runs upwards and its softness is at least 0, but %g, %g, %g was given"):format(
-        low,
-        high,
-        soft
-      )
-    )
+    refuse(("in the mask, a range runs upwards and its softness is at least 0, but %g, %g, %g was given"):format(low, high, soft))
   end
-  return function(point)
-    local value = measure(point)
+  return function(value)
     return ease.step(-soft, 0, math.min(value - low, high - value))
   end
 end
 
----@param values buffer
----@return Weigh
-local function stored(values)
-  return function(point)
-    return math.clamp(buffer.readf64(values, point * 8), 0, 1)
+--- Weighs the z of each vector. Most lie well inside or outside a range, and take no call.
+---@param vectors buffer
+---@param bounds number[] it is 0 outside the first and last, and 1 between the other two
+---@param weigh fun(z: number): number
+---@return buffer
+local function by_z(vectors, bounds, weigh)
+  local weights, least, low, high, most = buffer.create(buffer.len(vectors) / 3), unpack(bounds)
+  for at = 0, buffer.len(weights) - 8, 8 do
+    local z = readf64(vectors, 3 * at + 16)
+    if z > low and z < high then
+      writef64(weights, at, 1)
+    elseif z >= least and z <= most then
+      writef64(weights, at, weigh(z))
+    end
   end
+  return weights
+end
+
+---@param points Lattice
+---@param low number
+---@param high number
+---@param soft number
+---@return buffer
+local function between_heights(points, low, high, soft)
+  return by_z(points:read("positions"), { low - soft, low, high, high + soft }, band(low, high, soft))
 end
 
 ---@param points Lattice
@@ -76,7 +88,7 @@ local function curvature(points, point)
   return sum / #others
 end
 
-masks.NAMES = "selection, slope, height, curvature, noise, curve, image, painted and lua"
+masks.NAMES = "selection, slope, height, altitude, curvature, noise, curve, image, painted and lua"
 
 ---@type table<string, MaskKind>
 masks.KINDS = {}
@@ -84,7 +96,7 @@ masks.KINDS = {}
 ---@param usage string
 ---@param takes string
 ---@param needs integer
----@param weigh fun(points: Lattice, ...): Weigh
+---@param weigh fun(points: Lattice, ...): Weigh|buffer
 local function kind(usage, takes, needs, weigh)
   masks.KINDS[usage:match("%a+")] = { usage = usage, takes = takes, needs = needs, weigh = weigh }
 end
@@ -96,20 +108,34 @@ kind("selection", "", 0, function(points)
       buffer.writef64(weights, point * 8, 1)
     end
   end
-  return stored(weights)
+  return weights
 end)
 
 kind("slope(FROM, TO, SOFT), in degrees from level", "nnn", 1, function(points, low, high, soft)
-  return band(function(point)
-    local _, _, up = points:normal(point)
-    return math.deg(math.acos(math.clamp(up, -1, 1)))
-  end, low, high, soft or 5)
+  high, soft = high or math.huge, soft or 5
+  local weigh, bounds = band(low, high, soft), {}
+  -- The margins leave rounding to the function.
+  for index, angle in ipairs({ high + soft, high, low, low - soft }) do
+    bounds[index] = math.cos(math.rad(math.clamp(angle, 0, 180))) + (index % 2 == 1 and -1e-9 or 1e-9)
+  end
+  bounds[3] = low <= 0 and 2 or bounds[3]
+  return by_z(points:read("normals"), bounds, function(up)
+    return weigh(math.deg(math.acos(math.clamp(up, -1, 1))))
+  end)
 end)
 
 kind("height(FROM, TO, SOFT), in metres", "nnn", 1, function(points, low, high, soft)
-  return band(function(point)
-    return (select(3, points:position(point)))
-  end, low, high, soft or 4)
+  return between_heights(points, low, high or math.huge, soft or 4)
+end)
+
+-- Lower hills count as this high, in metres, so that a rule for peaks finds none on a plain.
+local LEAST_SPAN = 160
+
+kind("altitude(FROM, TO, SOFT), in percent of the way from the lowest ground to the highest", "nnn", 1, function(points, low, high, soft)
+  local bottom, top = points.terrain:extent()
+  local floor, step = bottom and bottom.z or 0, math.max(top and bottom and top.z - bottom.z or 0, LEAST_SPAN) / 100
+  band(low, high or math.huge, soft or 0)
+  return between_heights(points, floor + low * step, floor + (high or math.huge) * step, (soft or 10) * step)
 end)
 
 kind(
@@ -117,17 +143,21 @@ kind(
   "nnn",
   1,
   function(points, low, high, soft)
-    return band(function(point)
-      return curvature(points, point)
-    end, low, high, soft or 0.005)
+    local weigh = band(low, high or math.huge, soft or 0.005)
+    return function(point)
+      return weigh(curvature(points, point))
+    end
   end
 )
 
 kind("noise(SIZE, SEED)", "nn", 1, function(points, size, seed)
   local scale = size > 0 and size or refuse("in the mask, the size of noise must be above 0")
-  return function(point)
-    return ease.step(-0.15, 0.15, ease.noise(seed or 0, 2, scale, points:position(point)))
+  local weights, fine = points.points:noise(seed or 0, 1 / scale), points.points:noise((seed or 0) + 1, 2 / scale)
+  for at = 0, buffer.len(weights) - 8, 8 do
+    local share = math.clamp((readf64(weights, at) + readf64(fine, at) / 2) / 0.45 + 0.5, 0, 1)
+    writef64(weights, at, share * share * (3 - 2 * share))
   end
+  return weights
 end)
 
 kind('curve("NAME", SOFT)', "sn", 1, function(points, name, soft)
@@ -162,7 +192,11 @@ kind('painted("NAME")', "s", 1, function(points, name)
   if not table.find(points.terrain:attribute_names("patch"), masks.PREFIX .. name) then
     refuse(("nothing is painted in a mask named '%s'"):format(name))
   end
-  return stored(points.points:attribute(masks.PREFIX .. name))
+  local weights = points.points:attribute(masks.PREFIX .. name)
+  for at = 0, buffer.len(weights) - 8, 8 do
+    writef64(weights, at, math.clamp(readf64(weights, at), 0, 1))
+  end
+  return weights
 end)
 
 kind('lua("MODULE")', "s", 1, function(points, name)

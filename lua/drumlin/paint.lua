@@ -44,6 +44,33 @@ function Paint:write()
   self.terrain:write_paint(self.patch, self.bytes)
 end
 
+--- Tiles also have one number each, which counts from 0 row by row.
+---@param tile integer
+---@return integer u, integer v
+function Paint:place(tile)
+  return tile % self.order_s, math.floor(tile / self.order_s)
+end
+
+--- The tile that holds a point of the patch.
+---@param s number
+---@param t number
+---@return integer u, integer v
+function Paint:under(s, t)
+  return math.min(math.floor(s * self.order_s), self.order_s - 1), math.min(math.floor(t * self.order_t), self.order_t - 1)
+end
+
+--- Takes over as much of other paint as fits, from tile (0, 0).
+---@param other Paint
+function Paint:copy(other)
+  local width, depth = math.min(self.order_s, other.order_s), math.min(self.order_t, other.order_t)
+  for v = 0, depth do
+    buffer.copy(self.bytes, self:color_at(0, v), other.bytes, other:color_at(0, v), 3 * (width + 1))
+    if v < depth then
+      buffer.copy(self.bytes, (self:tile_at(0, v, 1)), other.bytes, (other:tile_at(0, v, 1)), 8 * width)
+    end
+  end
+end
+
 ---@private
 ---@param u integer
 ---@param v integer
@@ -89,6 +116,39 @@ function Paint:set_tile(u, v, layer, bank_tile, rotation)
     flags,
     bit32.replace(buffer.readu16(self.bytes, flags), rotation or 0, 2 * layer - 2, 2)
   )
+end
+
+--- Empties all three layers.
+---@param u integer
+---@param v integer
+function Paint:clear(u, v)
+  local flags = self:tile_at(u, v, 1)
+  buffer.writeu16(self.bytes, flags, bit32.replace(buffer.readu16(self.bytes, flags), 0, 0, 9))
+  buffer.fill(self.bytes, flags + 2, 0xFF, 6)
+end
+
+--- Which quarter of a 256 tile it shows, if it is part of one.
+---@param u integer
+---@param v integer
+---@return integer?
+function Paint:quadrant(u, v)
+  local flags = buffer.readu16(self.bytes, (self:tile_at(u, v, 1)))
+  return bit32.btest(flags, 256) and bit32.extract(flags, 6, 2) or nil
+end
+
+---@param u integer
+---@param v integer
+---@return integer
+function Paint:displace(u, v)
+  return bit32.extract(buffer.readu16(self.bytes, (self:tile_at(u, v, 1))), 9, 4)
+end
+
+---@param u integer
+---@param v integer
+---@param index integer from 0 to 15
+function Paint:set_displace(u, v, index)
+  local flags = self:tile_at(u, v, 1)
+  buffer.writeu16(self.bytes, flags, bit32.replace(buffer.readu16(self.bytes, flags), index, 9, 4))
 end
 
 ---@param u integer

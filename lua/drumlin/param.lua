@@ -57,4 +57,12 @@ return {
   pair = declarer("pair"),
   --- Reaches the op as `Runs`. A script may give one point, a list of them, or a list of such lists.
   path = declarer("path"),
+  --- Reaches the op as a `Vec3` from 0 to 255. It may be given as "#c08040".
+  color = declarer("color"),
+  --- For `tiling.set`: a set's name or number. The panel shows a palette.
+  tile_set = declarer("tile_set"),
+  --- A path that the op may give to `terrain:set_bank`.
+  bank = declarer("bank"),
+  --- Several lines of text, which may hold masks.
+  rules = declarer("rules"),
 }

@@ -41,6 +41,58 @@ function rims.at(terrain, vertex)
   return rims.among(terrain, terrain:vertex(vertex).edges)
 end
 
+--- The open sides of some patches that are not locked.
+---@param terrain Terrain
+---@param patches integer[]
+---@return Side[]
+function rims.of_patches(terrain, patches)
+  local sides = {}
+  for _, patch in ipairs(patches) do
+    for side = 1, 4 do
+      local edge, is_locked, other = terrain:side(patch, side)
+      if not other and not is_locked and terrain:edge(edge).role == "open" then
+        table.insert(sides, region.sides(terrain, patch)[side])
+      end
+    end
+  end
+  return sides
+end
+
+--- The open sides that start at a vertex, locked ones too.
+---@param terrain Terrain
+---@param vertex integer
+---@return Side[]
+function rims.leaving(terrain, vertex)
+  local sides = {}
+  for _, edge in ipairs(rims.at(terrain, vertex)) do
+    local side = rims.side(terrain, edge, true)
+    sides[#sides + 1] = side.from == vertex and side or nil
+  end
+  return sides
+end
+
+-- In metres: NeL's welder joins what is nearer than this.
+local WELD_DISTANCE = 1.1
+
+--- Another open side that runs from near one end of a side to near its other, and how near that is.
+---@param terrain Terrain
+---@param side Side
+---@param from integer
+---@param to integer
+---@return Side?, number?
+function rims.beside(terrain, side, from, to)
+  local start, finish = terrain:vertex(from).position, terrain:vertex(to).position
+  local reach = math.min(WELD_DISTANCE, (finish - start):length() / 8)
+  for _, vertex in ipairs(terrain:in_box("vertex", start - vec3(reach, reach, reach), start + vec3(reach, reach, reach))) do
+    for _, other in ipairs(rims.leaving(terrain, vertex)) do
+      local gap = math.max((terrain:vertex(vertex).position - start):length(), (terrain:vertex(other.to).position - finish):length())
+      if other.patch ~= side.patch and gap <= reach then
+        return other, gap
+      end
+    end
+  end
+end
+
 ---@class Chain: { [integer]: Side }
 ---@field closed boolean
 

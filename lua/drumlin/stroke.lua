@@ -26,6 +26,7 @@ local COARSE_TILE = 3.5
 
 ---@class StrokeOptions
 ---@field defaults? { radius: number?, hardness: number?, falloff: string?, refine: boolean? }
+---@field inverted? string what it does while Ctrl is held
 ---@field only? "start"|"end" it acts round that point of the path alone
 ---@field from_above? fun(p: any): boolean whether heights are left out of distances
 
@@ -40,7 +41,7 @@ function stroke.params(own, options)
   local defaults = options.defaults or {}
   local list = {
     param.path("path", { doc = "Where the brush goes" }),
-    param.toggle("invert", { doc = "Do the opposite" }),
+    param.toggle("invert", { doc = options.inverted or "Do the opposite" }),
     param.length(
       "radius",
       { default = defaults.radius or 24, min = 0.1, max = 10000, doc = "How far it reaches" }
@@ -97,6 +98,15 @@ end
 function Stroke:unmirrored(point)
   local x, y, z = self.lattice:position(point)
   return self.mirror.x < 0 and 2 * self.center.x - x or x, self.mirror.y < 0 and 2 * self.center.y - y or y, z
+end
+
+--- The right and the top of an image on ground that faces some way: its top is to the north, or up a
+--- cliff. They are those of the stroke as it was drawn, mirrored along with it.
+---@param out Vec3
+---@return Vec3, Vec3
+function Stroke:axes(out)
+  local right = (math.abs(out.z) > 0.7 and vec3(0, self.mirror.y, 0) or vec3(0, 0, 1)):cross(out):unit()
+  return right * (self.mirror.x * self.mirror.y), out:cross(right)
 end
 
 --- The way that the ground faces within a distance of a place, on average.
@@ -211,7 +221,7 @@ function stroke.spread(terrain, p, options)
     terrain,
     slack > 0 and terrain:patches_near(dabs, 1.01 * p.radius + slack, from_above) or patches
   )
-  local weight_of, is_smooth = mask.on(points, p.mask), p.falloff == "smooth"
+  local is_smooth = p.falloff == "smooth"
   local radius, hardness, opacity, reached = p.radius, p.hardness, p.opacity, false
   for _, each in ipairs(strokes) do
     local approaches, strengths =
@@ -221,18 +231,15 @@ function stroke.spread(terrain, p, options)
       if inside > -1 then
         reached = true
         inside = is_smooth and ease.step(0, 1, inside) or math.max(inside, 0)
-        buffer.writef64(
-          strengths,
-          point * 8,
-          opacity * (hardness + (1 - hardness) * inside) * weight_of(point)
-        )
+        buffer.writef64(strengths, point * 8, opacity * (hardness + (1 - hardness) * inside))
       end
     end
+    mask.scale(points, p.mask, strengths)
     each.lattice, each.strengths = points, strengths
     rawset(each, "approaches", approaches)
   end
   if not reached and dabs[1] and terrain:nearest(dabs[1], radius) then
-    report("The brush fell between the corners of the tiles: make it larger, or turn its refining on.")
+    report("The brush fell between the corners of the tiles: make it larger" .. (rawget(p, "refine") == false and ", or turn its refining on." or "."))
   end
   return points, strokes
 end

@@ -33,6 +33,11 @@ function quietly(action, ...) end
 ---@param params? table
 function offer(name, params) end
 
+--- Sets values in the editor's panel for another op, as Pick paint does.
+---@param name string
+---@param params table
+function preset(name, params) end
+
 --- A grey image or a heightmap. In an op, the path must be the value of an `image` param.
 ---@param path string
 ---@param size? number[] the width and height of a raw file

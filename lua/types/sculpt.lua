@@ -1,8 +1,8 @@
 ---@meta
 --- The native objects that sculpting uses.
 
---- `flags` has a byte for each point, and the others three f64.
----@alias Quantity "positions"|"ground"|"normals"|"ghost"|"flags"
+--- `flags` has a byte for each point, `colors` red, green, blue and a zero, and the others three f64.
+---@alias Quantity "colors"|"positions"|"ground"|"normals"|"ghost"|"flags"
 
 --- `drumlin.lattice` says what these mean. Each call makes a new buffer.
 ---@class LatticePoints
@@ -19,6 +19,15 @@ function LatticePoints:read(quantity) end
 ---@param name string
 ---@return buffer
 function LatticePoints:attribute(name) end
+
+--- An f64 for each point: `noise` of its position times a frequency.
+---@param seed integer
+---@param frequency number
+---@return buffer
+function LatticePoints:noise(seed, frequency) end
+
+--- Ends it, and gives its memory back.
+function LatticePoints:free() end
 
 ---@param diagonals? boolean
 ---@return buffer starts, buffer others

@@ -4,7 +4,7 @@ local param = require("drumlin.param")
 local sculpt = require("drumlin.sculpt")
 local stroke = require("drumlin.stroke")
 
-local options = { defaults = { hardness = 0, falloff = "smooth" } }
+local options = { defaults = { hardness = 0, falloff = "smooth" }, inverted = "Erase" }
 
 return {
   label = "Paint mask",
@@ -21,7 +21,8 @@ return {
   overlay = function(terrain, p)
     local painted = terrain:with_attribute("patch", masks.PREFIX .. p.name)
     return sculpt.tint(terrain, painted, sculpt.MASK_COLOR, function(points)
-      return masks.KINDS.painted.weigh(points, p.name)
+      local weights = points.points:attribute(masks.PREFIX .. p.name)
+return function(point) return buffer.readf64(weights, point * 8) end
     end)
   end,
 

@@ -19,7 +19,7 @@ return {
     terrain:set_lattice_attribute(
       points.points,
       mask.attribute(p.name),
-      points:numbers(mask.on(points, p.mask))
+      mask.weights(points, p.mask)
     )
   end,
 }

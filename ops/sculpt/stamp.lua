@@ -32,11 +32,8 @@ return brush.op({
     local image, center =
       read_image(p.image ~= "" and p.image or refuse("choose an image first")), stroke.dabs[1]
     local out = p.direction == "z" and vec3(0, 0, 1) or stroke:facing(center, p.radius)
-    -- The axes are those of the stroke as it was drawn, mirrored along with it.
-    local flip = stroke.mirror
-    local right = (math.abs(out.z) > 0.7 and vec3(0, flip.y, 0) or vec3(0, 0, 1)):cross(out):unit()
-    local top = out:cross(right) / p.radius
-    right = right * (flip.x * flip.y / p.radius)
+    local right, top = stroke:axes(out)
+    right, top = right / p.radius, top / p.radius
     local cos, sin = math.cos(math.rad(p.angle)), math.sin(math.rad(p.angle))
     return function(point, strength)
       local offset = vec3(stroke.lattice:position(point)) - center

@@ -1,15 +1,12 @@
-//! The commands that only look: `info`, `check` and `ops`.
+//! The commands that only look: `info` and `ops`.
 
-use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use super::args::{Globals, Inputs};
-use super::{Exit, Outcome, message, op, open, result, usage};
-use crate::files::{self, FileError};
+use super::{Outcome, message, op, open, result, usage};
 use crate::script::{Host, OpInfo, Param, ParamValue};
-use crate::terrain::{Role, Terrain};
-use crate::text;
+use crate::terrain::Role;
 
 pub(super) fn info(globals: &Globals, inputs: &Inputs, as_json: bool) -> Outcome {
     let terrain = open(globals, inputs)?.terrain;
@@ -38,86 +35,6 @@ pub(super) fn info(globals: &Globals, inputs: &Inputs, as_json: bool) -> Outcome
         });
     }
     Ok(())
-}
-
-struct Finding {
-    is_error: bool,
-    file: Option<PathBuf>,
-    message: String,
-    position: Option<[f64; 3]>,
-}
-
-impl From<FileError> for Finding {
-    fn from(error: FileError) -> Self {
-        Self { is_error: true, file: Some(error.path), message: error.cause, position: None }
-    }
-}
-
-pub(super) fn check(inputs: &Inputs, each: bool, as_json: bool) -> Outcome {
-    let worlds = if each {
-        files::expand(&inputs.files)?.into_iter().map(|file| vec![file]).collect()
-    } else {
-        vec![inputs.files.clone()]
-    };
-    let mut findings: Vec<Finding> = Vec::new();
-    for files in &worlds {
-        // Opening checks every invariant.
-        match files::open(files, &inputs.context) {
-            Ok(opened) => {
-                findings.extend(opened.problems.into_iter().map(Finding::from));
-                let file = opened.files.first().filter(|_| opened.files.len() == 1 || each);
-                findings.extend(
-                    warnings(&opened.terrain)
-                        .into_iter()
-                        .map(|warning| Finding { file: file.cloned(), ..warning }),
-                );
-            }
-            Err(error) => findings.push(error.into()),
-        }
-    }
-    let errors = findings.iter().filter(|finding| finding.is_error).count();
-    let severity = |finding: &Finding| if finding.is_error { "error" } else { "warning" };
-    if as_json {
-        let entry = |finding: &Finding| {
-            let file = finding.file.as_ref().map(|file| file.to_string_lossy());
-            json!({ "severity": severity(finding), "file": file, "message": finding.message, "position": finding.position })
-        };
-        let problems: Vec<Value> = findings.iter().map(entry).collect();
-        result(format_args!(
-            "{:#}",
-            json!({ "errors": errors, "warnings": findings.len() - errors, "problems": problems })
-        ));
-    } else {
-        for finding in &findings {
-            let file = finding.file.as_ref().map(|file| format!("{}: ", file.display())).unwrap_or_default();
-            let position =
-                finding.position.map(|[x, y, z]| format!(" at ({x:.1}, {y:.1}, {z:.1})")).unwrap_or_default();
-            result(format_args!("{}: {file}{}{position}", severity(finding), finding.message));
-        }
-        message(format_args!(
-            "{}, {}",
-            text::count(errors, "error"),
-            text::count(findings.len() - errors, "warning")
-        ));
-    }
-    if errors > 0 { Err(Exit::FoundFaults) } else { Ok(()) }
-}
-
-fn warnings(terrain: &Terrain) -> Vec<Finding> {
-    let warn = |(edge, message): (crate::terrain::EdgeId, String)| {
-        let zone = terrain.edges[edge]
-            .patches()
-            .next()
-            .map(|patch| &terrain.zones[terrain.patches[patch].zone()].name);
-        let message = format!("zone '{}': {message}", zone.cloned().unwrap_or_default());
-        Finding {
-            is_error: false,
-            file: None,
-            message,
-            position: Some(crate::bezier::point(terrain.shape().curve(edge), 0.5).to_array()),
-        }
-    };
-    terrain.doubtful_edges().into_iter().map(warn).collect()
 }
 
 pub(super) fn ops(host: &Host, name: Option<&str>, as_json: bool) -> Outcome {

@@ -2,6 +2,7 @@
 
 mod args;
 mod bank;
+mod check;
 mod diff;
 mod gate;
 mod import;
@@ -121,7 +122,7 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
             )
         }
         Command::Info { inputs, json } => inspect::info(&globals, &inputs.into(), json),
-        Command::Check { inputs, each, json } => inspect::check(&inputs.into(), each, json),
+        Command::Check { inputs, each, json } => check::run(&globals, &inputs.into(), each, json),
         Command::Diff(diff) => diff::run(&globals, &diff),
         Command::Bank(bank) => bank::run(&bank),
         Command::Ops { name, json } => inspect::ops(&globals.host()?, name.as_deref(), json),
@@ -151,7 +152,7 @@ fn reject_misspelt_command(first: Option<&OsString>) -> Outcome {
 }
 
 fn open_editor(globals: &Globals, inputs: Inputs) -> Outcome {
-    let (importer, Inputs { files, context, .. }) = (globals.importer_of(&inputs)?.cloned(), inputs);
+    let (importer, Inputs { files, context, bank }) = (globals.importer_of(&inputs)?.cloned(), inputs);
     if let Some(missing) = files.iter().find(|file| !file.exists()) {
         return Err(FileError::new(missing, "there is no such file").into());
     }
@@ -161,11 +162,12 @@ fn open_editor(globals: &Globals, inputs: Inputs) -> Outcome {
     }
     let options = HostOptions { keep_last_good: true, timeout: None, ..globals.host_options()? };
     let first = match importer {
-        Some(tool) => document::Command::Import(tool),
-        None if files.is_empty() => document::Command::Demo,
-        None => document::Command::Open { inputs: files, context },
-    };
-    editor::run(options, first).map_err(Exit::Failed)
+        Some(_) if bank.is_some() => return Err(usage("the editor cannot take --bank with a heightmap: use the Tile bank tool once it is open")),
+Some(tool) => document::Command::Import(tool),
+None if files.is_empty() && bank.is_none() => document::Command::Demo,
+None => document::Command::Open { inputs: files, context, bank },
+};
+editor::run(options, first).map_err(Exit::Failed)
 }
 
 impl Globals {

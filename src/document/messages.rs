@@ -20,6 +20,8 @@ pub enum Command {
     Open {
         inputs: Vec<PathBuf>,
         context: Vec<PathBuf>,
+/// In place of the one that the files name.
+bank: Option<PathBuf>,
     },
     /// A new document, made by an op that reads a file.
     Import(ToolUse),
@@ -28,7 +30,7 @@ pub enum Command {
         path: PathBuf,
         replace: bool,
     },
-    Export(PathBuf),
+    Export { path: PathBuf, only_changed: bool },
     Run {
         op: String,
         params: Params,
@@ -52,9 +54,9 @@ pub enum Command {
     Preview(Option<ToolUse>),
     /// The tool whose guide the view should have.
     Hold(Option<ToolUse>),
-    Undo,
-    Redo,
-}
+    /// Highlights an element, and says this of it.
+PointOut(Element, String),
+Undo, Redo, }
 
 impl From<ToolUse> for Command {
     fn from(ToolUse { op, params }: ToolUse) -> Self {
@@ -107,6 +109,9 @@ pub struct View {
     pub offer: Option<ToolUse>,
     /// The op that made this document from a file.
     pub imported_by: Option<ToolUse>,
-    /// How many commands have been dealt with.
+    /// Values that the last op has for the panels of others.
+pub presets: Arc<Vec<ToolUse>>,
+pub findings: Arc<super::Findings>,
+/// How many commands have been dealt with.
     pub(super) finished: u64,
 }

@@ -1,5 +1,6 @@
 //! The open file: its terrain, its history, and the last op, which can be run again.
 
+mod checker;
 mod history;
 mod messages;
 mod session;
@@ -10,6 +11,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use checker::Findings;
 pub use messages::{Command, Message, Tone, ToolUse, View};
 pub use watcher::{Watcher, wait_until_quiet};
 pub use worker::Worker;
@@ -229,5 +231,7 @@ pub fn remarks(op: &OpInfo, outcome: &Outcome) -> Vec<String> {
     let idle = (!outcome.changed && outcome.writes.is_empty() && op.purpose == Purpose::Edit)
         .then(|| format!("{} found nothing to change.", op.label));
     let written = outcome.writes.iter().map(|(path, _)| format!("Wrote {}.", path.display()));
-    idle.into_iter().chain(outcome.reports.iter().cloned()).chain(written).collect()
+    let found = (op.purpose == Purpose::Check).then(|| format!("{} found {}.", op.label, crate::text::count(outcome.problems.len(), "problem")));
+let problems = outcome.problems.iter().take(20).map(|problem| format!("In {} at {:.1}.", problem.describe(&outcome.terrain), problem.position));
+idle.into_iter().chain(outcome.reports.iter().cloned()).chain(written).chain(found).chain(problems).collect()
 }

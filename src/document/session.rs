@@ -5,8 +5,9 @@ use std::mem::discriminant;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, mpsc};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use super::checker::Checker;
 use super::worker::{Input, Shared};
 use super::{Command, Document, Message, Tone, ToolUse, View, Watcher, remarks, wait_until_quiet};
 use crate::files::{self, ExportOptions, FileError, Format, Report};
@@ -26,6 +27,7 @@ pub(super) struct Session {
     view: View,
     preview: Option<Terrain>,
     held: Option<ToolUse>,
+checker: Checker,
 }
 
 impl Session {
@@ -56,13 +58,13 @@ impl Session {
             wake,
             view,
             preview: None,
-            held: None,
+            held: None, checker: Checker::default(),
         })
     }
 
     pub fn serve(mut self, inputs: &mpsc::Receiver<Input>) {
         let mut queue = VecDeque::from([Input::FilesChanged]);
-        while let Some(input) = queue.pop_front().or_else(|| inputs.recv().ok()) {
+        while let Some(input) = queue.pop_front().or_else(|| self.check_until_input(inputs)) {
             queue.extend(inputs.try_iter());
             match input {
                 Input::Quit => return,
@@ -101,7 +103,24 @@ impl Session {
         }
     }
 
-    /// While more commands wait, the old guide will do.
+    /// Problems are looked for once the user pauses.
+fn check_until_input(&mut self, inputs: &mpsc::Receiver<Input>) -> Option<Input> {
+const PAUSE: Duration = Duration::from_millis(120);
+let (mut wait, mut published) = (PAUSE, Instant::now());
+while self.preview.is_none() && self.checker.is_behind(self.document.terrain()) {
+match inputs.recv_timeout(std::mem::take(&mut wait)) {
+Err(mpsc::RecvTimeoutError::Timeout) => self.checker.step(&self.host, self.document.terrain()),
+input => return input.ok(),
+}
+if published.elapsed() > 4 * PAUSE || !self.checker.is_behind(self.document.terrain()) {
+(self.view.findings, published) = (Arc::new(self.checker.findings()), Instant::now());
+self.publish();
+}
+}
+inputs.recv().ok()
+}
+
+/// While more commands wait, the old guide will do.
     fn update_guide(&mut self, is_due: bool) {
         let Some(ToolUse { op, params }) = self.held.clone() else {
             return (self.view.guide, self.view.objection) = Default::default();
@@ -162,7 +181,7 @@ impl Session {
                     Err(failure) => self.say(Tone::Error, failure.to_string()),
                 }
             }
-            Command::Open { inputs, context } => self.open(&inputs, &context),
+            Command::Open { inputs, context, bank } => self.open(&inputs, &context, bank.as_deref()),
             Command::Import(tool) => self.import(tool),
             Command::Preview(Some(tool)) => self.preview(tool),
             Command::Preview(None) => self.say(Tone::Plain, "Cancelled.".to_owned()),
@@ -182,10 +201,12 @@ impl Session {
                 self.view.folder = path.parent().map(Path::to_owned).unwrap_or_default();
                 self.tell_of_files(saved);
             }
-            Command::Export(path) => {
-                self.tell_of_files(files::export(self.document.terrain(), &path, &ExportOptions::default()))
-            }
-            Command::Run { op, params } => {
+            Command::Export { path, only_changed } => {
+let options = ExportOptions { only_changed, ..ExportOptions::default() };
+self.tell_of_files(files::export(self.document.terrain(), &path, &options))
+}
+Command::PointOut(element, text) => self.view.message = Message { tone: Tone::Warning, text, element: Some(element) },
+Command::Run { op, params } => {
                 let result = self.document.run(&self.host, &op, &params);
                 self.tell_of_op(&op, result, "", start);
             }
@@ -219,7 +240,7 @@ impl Session {
         }
     }
 
-    fn open(&mut self, inputs: &[PathBuf], context: &[PathBuf]) {
+    fn open(&mut self, inputs: &[PathBuf], context: &[PathBuf], bank: Option<&Path>) {
         let ops = self.host.ops();
         if let Some((file, (op, params))) = inputs.iter().find_map(|file| Some((file, importer(&ops, file)?)))
         {
@@ -228,20 +249,24 @@ impl Session {
                 _ => self.say(Tone::Error, FileError::new(file, OPENS_ALONE).to_string()),
             };
         }
-        let opened = match files::open(inputs, context) {
+        let with_bank = |mut opened: files::Opened| bank.map_or(Ok(()), |bank| opened.use_bank(bank)).map(|()| opened);
+let opened = match files::open(inputs, context).and_then(with_bank) {
             Ok(opened) => opened,
             Err(error) => return self.say(Tone::Error, error.to_string()),
         };
-        let title = if let [one] = inputs { file_name(one) } else { text::count(inputs.len(), "file") };
+        let title = match inputs { [] => "Untitled".to_owned(), [one] => file_name(one), _ => text::count(inputs.len(), "file") };
         let own_file = opened.files.first().filter(|file| {
             opened.files.len() + opened.context.len() == 1 && Format::of(file) == Ok(Format::Drum)
         });
         let patches = text::count(opened.terrain.patches.len(), "patch");
-        self.replace(opened.terrain, &title, own_file.cloned());
+        let bank_warning = opened.bank_warning();
+self.replace(opened.terrain, &title, own_file.cloned());
+self.checker = Checker::new(opened.problems.iter().map(FileError::to_string).collect());
         self.view.folder =
             inputs.first().and_then(|input| input.parent()).map(Path::to_owned).unwrap_or_default();
         match opened.problems.as_slice() {
-            [] => self.say(Tone::Plain, format!("Opened {title}: {patches}.")),
+            [] if let Some(warning) = bank_warning => self.say(Tone::Warning, warning),
+[] => self.say(Tone::Plain, format!("Opened {title}: {patches}.")),
             [first, ..] => self.say(
                 Tone::Warning,
                 format!("Opened with {}. {first}", text::count(opened.problems.len(), "problem")),
@@ -271,13 +296,12 @@ impl Session {
     }
 
     fn replace(&mut self, terrain: Terrain, title: &str, path: Option<PathBuf>) {
-        self.document = Document::new(terrain, path);
+        (self.document, self.checker) = (Document::new(terrain, path), Checker::default());
         self.view = View {
             title: title.to_owned(),
             generation: self.view.generation + 1,
             message: Message::default(),
-            offer: None,
-            imported_by: None,
+            offer: None, imported_by: None, findings: Arc::default(),
             ..self.view.clone()
         };
     }
@@ -291,7 +315,10 @@ impl Session {
             Ok(false) => {}
             Err(error) => self.say(Tone::Error, format!("Ops will not reload when they are saved: {error}")),
         }
-        let problems = self.host.problems();
+        if !reloaded.is_empty() || self.host.ops() != self.view.ops {
+self.checker.start_again();
+}
+let problems = self.host.problems();
         if let Some(new) = problems.iter().find(|problem| !self.view.problems.contains(problem)) {
             self.say(Tone::Error, format!("Not loaded: {new}"));
         }
@@ -326,7 +353,8 @@ impl Session {
                 let said: Vec<String> =
                     outcome.changed.then_some(timed).into_iter().chain(remarks(&op, &outcome)).collect();
                 self.say(Tone::Plain, format!("{lead}{}", said.join(" ")));
-                self.view.offer = outcome.offer.map(|(op, params)| ToolUse { op, params });
+                self.view.presets = Arc::new(outcome.presets.into_iter().map(|(op, params)| ToolUse { op, params }).collect());
+self.view.offer = outcome.offer.map(|(op, params)| ToolUse { op, params });
             }
             (Err(failure), _) => self.complain(name, &failure),
             (Ok(_), None) => {}

@@ -5,7 +5,10 @@
 
 mod assemble;
 mod build;
+mod colors;
 mod copy;
+mod orders;
+mod tiles;
 mod cuts;
 mod delta;
 mod fit;
@@ -30,3 +33,6 @@ pub use separate::{Copies, separate};
 pub use settle::{drop_unused, settle};
 pub use sheets::{push_ghost, set_lattice_attribute};
 pub use split::{Split, split};
+pub use colors::{color_fault, write_colors};
+pub use orders::resample;
+pub use tiles::{Choice, FaultKind, Look, Material, PaintFault, Wish, lay_tiles, mend_tiles, tile_faults};

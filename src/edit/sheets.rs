@@ -11,7 +11,7 @@ use crate::terrain::{Attribute, Haunt, Id, MAX_COORDINATE, PatchId, Refusal, She
 /// The places in a patch's sheets, and the points there.
 type Places<'a> = &'a mut dyn Iterator<Item = (usize, u32)>;
 
-fn each_patch(
+pub(super) fn each_patch(
     terrain: &Terrain,
     lattice: &Lattice,
     is_written: impl Fn(u32) -> bool,

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 
 use super::cuts::{Cuts, halved_edges};
 use super::{BATCH, FLATNESS, fitting_type};
+use super::tiles::{Resampled, retile};
 use crate::bezier::{self, Cubic, Net};
 use crate::refuse;
 use crate::terrain::{
@@ -53,7 +54,7 @@ pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split,
         binds: Vec::new(),
         old_ghost: &old.ghost(),
         ghost: old.ghost(),
-        doubled: Vec::new(),
+        doubled: Vec::new(), resampled: Vec::new(),
         result: Split::default(),
     };
     splitter.halves.reserve(2 * patches.len());
@@ -84,7 +85,7 @@ pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split,
             .try_for_each(|(&(patch, axes), insides)| splitter.split_patch(patch, axes, insides))?;
     }
 
-    let Splitter { halves, binds, ghost, doubled, result, .. } = splitter;
+    let Splitter { halves, binds, ghost, doubled, resampled, result, .. } = splitter;
     binds.into_iter().try_for_each(|(host, fine)| terrain.bind(host, &fine))?;
     let middles: Vec<VertexId> = sorted(halves.into_values().map(|halves| halves.middle));
     let kinds: Vec<_> = middles
@@ -97,7 +98,8 @@ pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split,
             terrain.vertices[vertex].kind = kind;
         }
     }
-    select_children(terrain, &old, &result.children);
+    retile(terrain, &resampled)?;
+select_children(terrain, &old, &result.children);
     terrain.set_ghost(ghost);
     super::sheets::join_ghost(terrain, doubled);
     Ok(result)
@@ -128,6 +130,8 @@ struct Splitter<'a> {
     ghost: Ghost,
     /// The children that have more tiles than their part of the parent had.
     doubled: Vec<PatchId>,
+/// Those of them that have paint.
+resampled: Vec<Resampled>,
     result: Split,
 }
 
@@ -306,8 +310,10 @@ impl Splitter<'_> {
     fn hand_down(&mut self, parent: PatchId, child: PatchId, halves: [Option<usize>; 2]) {
         let (old, orders) = (self.old, self.new.patches[child].style.orders);
         let old_orders = old.patches[parent].style.orders;
-        if let Some(paint) = old.paint(parent).filter(|paint| paint.fits(old_orders)) {
+        let is_doubled = (0..2).any(|axis| halves[axis].is_some() && old_orders[axis] == 2);
+if let Some(paint) = old.paint(parent).filter(|paint| paint.fits(old_orders)) {
             self.new.set_paint(child, Some(Arc::new(paint.part(old_orders, halves))));
+self.resampled.extend(is_doubled.then(|| Resampled { patch: child, old: paint.clone(), old_orders, halves }));
         }
         self.new
             .attributes
@@ -315,7 +321,7 @@ impl Splitter<'_> {
         if let Some(Haunt { entry, wanted }) = self.old_ghost.get(parent) {
             let wanted = wanted.as_ref().map(|sheet| Arc::new(sheet.part(orders, halves)));
             self.doubled
-                .extend((0..2).any(|axis| halves[axis].is_some() && old_orders[axis] == 2).then_some(child));
+                .extend(is_doubled.then_some(child));
             self.ghost.set(child, Haunt { entry: entry.part(halves), wanted });
         }
     }

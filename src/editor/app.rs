@@ -10,7 +10,7 @@ use super::menus::{self, Action};
 use super::outliner::Outliner;
 use super::tools::Tools;
 use super::viewport::Viewport;
-use super::{status, theme};
+use super::{problems, status, theme};
 use crate::bounds::Bounds;
 use crate::document::{Command, View, Worker};
 use crate::script::{HostOptions, ParamValue};
@@ -28,6 +28,8 @@ enum Exit {
 enum Dialog {
     File(FileDialog),
     Unsaved,
+/// An op that asks first, with its question.
+Confirm(String, Command),
 }
 
 pub struct App {
@@ -104,7 +106,10 @@ impl App {
         if let Some(tool) = newest.imported_by.clone().filter(|_| newest.generation != self.view.generation) {
             self.tools.take_up(tool);
         }
-        self.view = newest;
+        if !Arc::ptr_eq(&self.view.presets, &newest.presets) {
+newest.presets.iter().for_each(|tool| self.tools.preset(tool));
+}
+self.view = newest;
         let (view, context) = (self.view.clone(), ui.ctx().clone());
         let (mut actions, mut commands) = (Vec::new(), Vec::new());
         let is_taken = self.dialog.is_some() || self.was_typing || self.viewport.pointer.is_dragging();
@@ -116,7 +121,7 @@ impl App {
             }
         }
 
-        Panel::top("menus").show(ui, |ui| menus::bar(ui, &view, &mut actions));
+        Panel::top("menus").show(ui, |ui| menus::bar(ui, &view, self.viewport.shading, &mut actions));
         let is_slow = self.busy_since.is_some_and(|since| since.elapsed() >= PATIENCE) && self.is_busy();
         let job = is_slow.then(|| self.worker.progress().unwrap_or_default());
         if Panel::bottom("status").show(ui, |ui| status::line(ui, &view, job, &mut commands)).inner {
@@ -129,24 +134,28 @@ impl App {
         Panel::right("outliner")
             .default_size(236.0)
             .size_range(200.0..=400.0)
-            .show(ui, |ui| self.outliner.show(ui, &view, &mut self.viewport.filters, &mut commands));
+            .show(ui, |ui| {
+let list = Panel::bottom("problems").frame(Frame::NONE).resizable(false);
+if let Some(problem) = list.show(ui, |ui| problems::show(ui, &view, &mut commands)).inner {
+self.viewport.look_at(&view.terrain, &problem);
+commands.push(Command::PointOut(problem.element, format!("In {}.", problem.describe(&view.terrain))));
+}
+self.outliner.show(ui, &view, &mut self.viewport.filters, &mut commands)
+});
         CentralPanel::default()
             .frame(Frame::NONE)
             .show(ui, |ui| self.viewport.show(ui, &view, &mut self.tools, &mut commands));
         status::problems(&context, &view, self.viewport.camera.rect);
-        if let Some(param) = self.tools.browsing.take() {
-            self.ask_for_file(FileJob::Choose(param));
-        }
-        self.show_dialog(&context);
+        if let Some(job) = self.tools.browsing.take() {
+self.ask_for_file(job);
+}
+self.show_dialog(&context);
 
-        for command in commands {
-            if command == Command::Preview(None) {
-                self.worker.cancel();
-            }
-            self.worker.send(command);
-        }
-        actions.into_iter().for_each(|action| self.act(action, &context));
         let had_dialog = self.dialog.is_some();
+for command in commands {
+            if command == Command::Preview(None) {
+                self.worker.cancel(); } self.send(command); }
+        actions.into_iter().for_each(|action| self.act(action, &context));
         self.try_to_leave();
         if self.dialog.is_some() != had_dialog {
             context.request_repaint();
@@ -173,7 +182,7 @@ impl App {
             Action::Redo => self.worker.send(Command::Redo),
             Action::FindTool => self.tools.start_search(context),
             Action::Apply => {
-                self.tools.apply(&view).into_iter().for_each(|command| self.worker.send(command))
+                self.tools.apply(&view).into_iter().for_each(|command| self.send(command))
             }
             Action::SelectAll => self.worker.send(Command::SelectAll),
             Action::SelectNone => self.worker.send(select(view.terrain.workspace.level, SelectMode::Replace)),
@@ -182,14 +191,29 @@ impl App {
             Action::FrameAll => self.viewport.frame(Bounds::EMPTY),
             Action::ScaleBrush(factor) => drop(self.tools.scale_brush(&view, factor)),
             Action::ToggleCage => self.viewport.hides_cage ^= true,
-            Action::Op(index) => {
-                self.tools.invoke(&view.ops[index]).into_iter().for_each(|command| self.worker.send(command))
+            Action::ToggleBumps => self.viewport.tessellation.is_smooth ^= true,
+Action::NextShading => self.viewport.shading = self.viewport.shading.next(),
+Action::SetShading(shading) => self.viewport.shading = shading,
+Action::ChooseBank => self.ask_for_file(FileJob::Bank),
+Action::Op(index) => {
+                self.tools.invoke(&view.ops[index]).into_iter().for_each(|command| self.send(command))
             }
         }
         context.request_repaint();
     }
 
-    fn ask_for_file(&mut self, job: FileJob) {
+    fn send(&mut self, command: Command) {
+let question = match &command {
+Command::Run { op, .. } => self.view.ops.iter().find(|known| known.name == *op).and_then(|op| op.confirm.clone()),
+_ => None,
+};
+match question {
+Some(question) => self.dialog = Some(Dialog::Confirm(question, command)),
+None => self.worker.send(command),
+}
+}
+
+fn ask_for_file(&mut self, job: FileJob) {
         self.dialog = Some(Dialog::File(FileDialog::new(job, &self.view)));
     }
 
@@ -217,7 +241,12 @@ impl App {
                     redo.into_iter().for_each(|command| self.worker.send(command));
                 }
             },
-            Some(Dialog::Unsaved) => match dialogs::ask_about_unsaved(context, &self.view) {
+            Some(Dialog::Confirm(question, command)) => match dialogs::modal(context, "Are you sure?", |ui| drop(ui.label(&*question)), &["Yes"]) {
+Answer::Waiting => return,
+Answer::Cancelled => {}
+Answer::Given(_) => self.worker.send(command.clone()),
+},
+Some(Dialog::Unsaved) => match dialogs::ask_about_unsaved(context, &self.view) {
                 Answer::Waiting => return,
                 Answer::Cancelled => self.exit = None,
                 Answer::Given(false) => self.go(),

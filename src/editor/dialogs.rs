@@ -9,7 +9,8 @@ use super::theme;
 use crate::document::{Command, View};
 use crate::files::{self, Format};
 use crate::formats::raster;
-use crate::script::{OpInfo, importer};
+use crate::script::{OpInfo, ParamValue, importer};
+use crate::terrain::BankLink;
 use crate::text;
 
 pub enum Answer<T> {
@@ -65,6 +66,8 @@ pub enum FileJob {
     Export,
     /// An image, for this param of the chosen tool.
     Choose(String),
+/// A tile bank, for the op `use_bank`.
+Bank,
 }
 
 pub enum Chosen {
@@ -83,14 +86,14 @@ pub struct FileDialog {
     complaint: String,
     /// What the user has been warned that they would replace.
     replacing: Option<PathBuf>,
-    selects_name: bool,
+    selects_name: bool, only_changed: bool,
 }
 
 impl FileDialog {
     pub fn new(job: FileJob, view: &View) -> Self {
         let stem = Path::new(&view.title).file_stem().unwrap_or_default().to_string_lossy();
         let name = match job {
-            FileJob::Open | FileJob::Choose(_) => String::new(),
+            FileJob::Open | FileJob::Choose(_) | FileJob::Bank => String::new(),
             FileJob::Save => format!("{stem}.drum"),
             FileJob::Export => format!("{stem}.glb"),
         };
@@ -103,8 +106,7 @@ impl FileDialog {
             name,
             complaint,
             replacing: None,
-            selects_name: true,
-        };
+            selects_name: true, only_changed: false };
         dialog.enter(&view.folder.join("."));
         dialog
     }
@@ -116,10 +118,11 @@ impl FileDialog {
                 "A .drum, .bpt, zone file or heightmap. With no name, all the zones in this folder open as one world.",
             ),
             FileJob::Choose(_) => ("Choose", "A grey image or a heightmap: PNG, TIFF, EXR or RAW."),
-            FileJob::Save => ("Save", "A .drum keeps everything. For other formats, use Export."),
+            FileJob::Bank => ("Use bank", "A NeL .bank, or 'builtin'. With no name, the images in this folder become the materials."),
+FileJob::Save => ("Save", "A .drum keeps everything. For other formats, use Export."),
             FileJob::Export => (
                 "Export",
-                "The extension picks the format: .glb, .obj, .bpt or .zone. Put {zone} in the name for a file per zone.",
+                "The extension picks the format: .glb, .obj, .bpt, .zone or .bank. Put {zone} in the name for a file per zone.",
             ),
         };
         let button = if self.replacing.is_some() { "Replace" } else { title };
@@ -128,7 +131,10 @@ impl FileDialog {
             self.listing(ui);
             let label = ui.label(RichText::new(hint).color(theme::FAINT));
             self.name_field(ui, label.id);
-            ui.label(RichText::new(&self.complaint).color(theme::WARNING));
+            if self.job == FileJob::Export && self.is_zones() {
+ui.checkbox(&mut self.only_changed, "Only the zones that changed");
+}
+ui.label(RichText::new(&self.complaint).color(theme::WARNING));
         };
         match modal(context, title, body, &[button]) {
             Answer::Given(_) => self.accept(view).map_or_else(
@@ -143,7 +149,11 @@ impl FileDialog {
         }
     }
 
-    fn enter(&mut self, folder: &Path) {
+    fn is_zones(&self) -> bool {
+Format::of(Path::new(self.name.trim().trim_matches('"'))) == Ok(Format::Nel)
+}
+
+fn enter(&mut self, folder: &Path) {
         self.folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
         self.entries = self.read_folder(folder);
     }
@@ -195,7 +205,7 @@ impl FileDialog {
         (self.replacing, self.complaint, self.selects_name) = (None, String::new(), true);
         if entry.ends_with(MAIN_SEPARATOR) {
             self.enter(&self.folder.join(entry));
-            self.name.retain(|_| self.job != FileJob::Open);
+            self.name.retain(|_| !matches!(self.job, FileJob::Open | FileJob::Bank));
         } else {
             self.name = entry;
         }
@@ -206,7 +216,8 @@ impl FileDialog {
             (FileJob::Choose(_), _) => path.extension().is_some_and(|found| {
                 raster::EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known))
             }),
-            (job, Err(_)) => *job == FileJob::Open && importer(&self.ops, path).is_some(),
+            (FileJob::Bank, format) => format == Ok(Format::Bank),
+(job, Err(_)) => *job == FileJob::Open && importer(&self.ops, path).is_some(),
             (FileJob::Open, Ok(format)) => format.can_open(),
             (job, Ok(format)) => (*job == FileJob::Save) == (format == Format::Drum),
         };
@@ -229,8 +240,12 @@ impl FileDialog {
         let mut path = self.folder.join(self.name.trim().trim_matches('"'));
         let openable = files::expand(std::slice::from_ref(&path)).is_ok_and(|files| files[0].is_file());
         if self.job == FileJob::Open && openable {
-            return Ok(Chosen::Command(Command::Open { inputs: vec![path], context: Vec::new() }));
-        }
+            return Ok(Chosen::Command(Command::Open { inputs: vec![path], context: Vec::new(), bank: None })); }
+let is_built_in = self.name.trim() == BankLink::BUILT_IN;
+if self.job == FileJob::Bank && (path.exists() || is_built_in) {
+let path = if is_built_in { BankLink::BUILT_IN.into() } else { path.to_string_lossy().into_owned() };
+return Ok(Chosen::Command(Command::Run { op: "use_bank".to_owned(), params: [("path".to_owned(), ParamValue::Text(path))].into() }));
+}
         if let (FileJob::Choose(param), true) = (&self.job, path.is_file()) {
             return Ok(Chosen::Param(param.clone(), path));
         }
@@ -239,7 +254,7 @@ impl FileDialog {
             self.name.clear();
             return Err("Choose a file, or type its name.".to_owned());
         }
-        if matches!(self.job, FileJob::Open | FileJob::Choose(_)) {
+        if matches!(self.job, FileJob::Open | FileJob::Choose(_) | FileJob::Bank) {
             return Err("There is no such file.".to_owned());
         }
         if self.job == FileJob::Save {
@@ -261,7 +276,7 @@ impl FileDialog {
         Ok(Chosen::Command(if self.job == FileJob::Save {
             Command::Save { path, replace: true }
         } else {
-            Command::Export(path)
+            Command::Export { path, only_changed: self.only_changed && self.is_zones() }
         }))
     }
 }

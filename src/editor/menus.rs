@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::script::OpInfo;
 use egui::{Button, Context, Key, KeyboardShortcut, Modifiers, RichText, Ui};
 
+use super::shading::Shading;
 use super::theme;
 use crate::document::View;
 use crate::terrain::Level;
@@ -28,7 +29,7 @@ pub enum Action {
     SetLevel(Level),
     FrameSelection,
     FrameAll,
-    ToggleCage,
+    ToggleCage, ToggleBumps, NextShading, SetShading(Shading), ChooseBank,
     /// By this factor.
     ScaleBrush(f64),
     /// By its place among the view's ops.
@@ -55,7 +56,8 @@ const MENUS: [(&str, &[Entry]); 3] = [
             entry(Action::Save, "Save", CTRL, Key::S),
             entry(Action::SaveAs, "Save as…", CTRL_SHIFT, Key::S),
             entry(Action::Export, "Export…", CTRL, Key::E),
-            entry(Action::Quit, "Quit", CTRL, Key::Q),
+            (Action::ChooseBank, "Tile bank…", None),
+entry(Action::Quit, "Quit", CTRL, Key::Q),
         ],
     ),
     (
@@ -75,6 +77,8 @@ const MENUS: [(&str, &[Entry]); 3] = [
             entry(Action::FrameSelection, "Frame the selection", PLAIN, Key::F),
             entry(Action::FrameAll, "Frame everything", PLAIN, Key::Home),
             entry(Action::ToggleCage, "Show or hide the cage", PLAIN, Key::C),
+entry(Action::NextShading, "Next view", PLAIN, Key::V),
+entry(Action::ToggleBumps, "Show or hide displacement", Modifiers::SHIFT, Key::V),
         ],
     ),
 ];
@@ -122,7 +126,7 @@ pub fn key_text(context: &Context, op: &OpInfo) -> String {
     key_of(op).map(|shortcut| context.format_shortcut(&shortcut)).or_else(unknown).unwrap_or_default()
 }
 
-pub fn bar(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
+pub fn bar(ui: &mut Ui, view: &View, shading: Shading, actions: &mut Vec<Action>) {
     let key = |ui: &Ui, entry: &Entry| {
         entry.2.map(|shortcut| ui.ctx().format_shortcut(&shortcut)).unwrap_or_default()
     };
@@ -155,7 +159,14 @@ pub fn bar(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
                 actions.push(*action);
             }
         }
-        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+        ui.separator();
+let views = ui.menu_button(format!("{shading} ⏷"), |ui| {
+for &other in Shading::ALL {
+actions.extend(ui.selectable_label(other == shading, other.name()).clicked().then_some(Action::SetShading(other)));
+}
+});
+super::params::named(views.response, "Views").on_hover_text("How the ground is shown (V)");
+ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             ui.label(RichText::new(text::count(view.terrain.patches.len(), "patch")).color(theme::FAINT));
             if view.unsaved {
                 ui.label(RichText::new("not saved").color(theme::WARNING));

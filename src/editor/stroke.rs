@@ -38,7 +38,7 @@ impl Stroke {
     pub fn move_to(&mut self, picker: Picker, at: Pos2) {
         let (from, (direction, length)) = (self.pointer, (wide(at) - self.pointer).normalize_and_length());
         let mut reached = STEP - self.travelled;
-        while self.kind == GizmoKind::Stroke && reached <= length {
+        while self.kind != GizmoKind::Pull && reached <= length {
             add_hit(&mut self.runs, picker, from + direction * reached);
             reached += STEP;
         }

@@ -13,11 +13,12 @@ use super::camera::Camera;
 use super::overlay::{self, Line};
 use super::picking::{Filters, Picker};
 use super::pointer::{Frame, Pointer};
+use super::shading::Shading;
 use super::theme;
 use super::tools::Tools;
 use crate::bounds::Bounds;
 use crate::document::{Command, View};
-use crate::script::Tint;
+use crate::script::{Problem, Tint};
 use crate::terrain::{Id, Level, Reach, Terrain};
 use crate::tess::{Detail, Tessellation};
 
@@ -35,7 +36,9 @@ pub struct Viewport {
     pub tessellation: Tessellation,
     /// Chunks that were redone since the picture was last drawn.
     pub redone: BTreeSet<usize>,
-    pub lines: Vec<Line>,
+    pub repainted: BTreeSet<usize>,
+pub shading: Shading,
+pub lines: Vec<Line>,
     pub tints: Vec<Arc<Tint>>,
     pub hides_cage: bool,
     pub filters: Filters,
@@ -62,7 +65,9 @@ impl Viewport {
             self.tessellation.update(&view.terrain, Detail::View { eye: self.camera.eye, pixel_angle }),
         );
 
-        // A picture in OpenGL has its first row at the bottom.
+        self.repainted.extend(self.tessellation.repainted());
+
+// A picture in OpenGL has its first row at the bottom.
         ui.painter().image(
             SCENE_TEXTURE,
             response.rect,
@@ -90,7 +95,16 @@ impl Viewport {
         );
     }
 
-    /// Everything, if `bounds` is empty.
+    /// From the side that the ground faces, since it may be under an overhang or behind a hill.
+pub fn look_at(&mut self, terrain: &Terrain, problem: &Problem) {
+if terrain.patches.contains(problem.patch) {
+let net = terrain.shape().net(problem.patch);
+self.camera.face(net.normal(0.5, 0.5));
+self.camera.frame(Bounds::around([problem.position]).grown(net.bounds().size().length().max(8.0) / 2.5));
+}
+}
+
+/// Everything, if `bounds` is empty.
     pub fn frame(&mut self, bounds: Bounds) {
         self.camera.frame(if bounds.is_empty() { self.tessellation.index().bounds() } else { bounds });
     }
@@ -137,7 +151,12 @@ impl Viewport {
                 theme::FAINT,
             );
         }
-        let help = "Right-drag orbits   Middle-drag pans   Wheel zooms   F frames";
+        let corner = rect.left_top() + Vec2::splat(14.0);
+self.shading.legend(&painter, corner);
+if self.shading == Shading::Textured && view.terrain.bank.loaded().is_none() {
+overlay::label(&painter, corner, Align2::LEFT_TOP, "To see these tiles, choose their bank in the File menu", theme::WARNING);
+}
+let help = "Right-drag orbits   Middle-drag pans   Wheel zooms   F frames";
         overlay::label(
             &painter,
             rect.right_bottom() - Vec2::new(12.0, 10.0),

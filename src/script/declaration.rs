@@ -14,7 +14,7 @@ use crate::text;
 crate::named_enum! {
     /// What an op is for. Only one that edits is told off for changing nothing.
     #[derive(Default)]
-    Purpose { #[default] Edit = "edit", Select = "select", Report = "report" }
+    Purpose { #[default] Edit = "edit", Select = "select", Report = "report", Check = "check" }
 }
 
 crate::named_enum! {
@@ -36,6 +36,9 @@ crate::named_enum! {
 Stroke = "stroke",
 /// The same, but the path is from a point on the ground to one in the plane of the screen.
 Pull = "pull",
+/// A brush that goes by tiles: a path, and optionally whether Ctrl is held, and its size in steps. Its
+/// overlay gets the place under the pointer as the path.
+Tiles = "tiles",
 /// A place on the ground, whether Ctrl is held, and whether Shift is. Any further params are
 /// those that the handles of its overlay set.
 Point = "point",
@@ -49,7 +52,7 @@ impl GizmoKind {
     }
 
     pub fn is_brush(self) -> bool {
-        matches!(self, Self::Stroke | Self::Pull)
+        matches!(self, Self::Stroke | Self::Pull | Self::Tiles)
     }
     fn params(self) -> &'static [ParamKind] {
         match self {
@@ -61,7 +64,8 @@ impl GizmoKind {
             Self::Stroke | Self::Pull => {
                 &[ParamKind::Path, ParamKind::Toggle, ParamKind::Length, ParamKind::Number]
             }
-            Self::Point => &[ParamKind::Vector, ParamKind::Toggle, ParamKind::Toggle],
+            Self::Tiles => &[ParamKind::Path, ParamKind::Toggle, ParamKind::Integer],
+Self::Point => &[ParamKind::Vector, ParamKind::Toggle, ParamKind::Toggle],
         }
     }
 }
@@ -71,15 +75,23 @@ pub struct Gizmo {
     pub kind: GizmoKind,
     /// The names of the params that it sets.
     pub params: Vec<String>,
-    /// With Shift held it takes over: a drag of the selection from any tool, or a stroke from any brush.
-    pub on_shift_drag: bool,
+    /// With Shift held, it takes over a drag of the selection from any tool.
+pub on_shift_drag: bool,
+/// The brush that stands in for this one while Shift is held.
+pub shift: Option<String>,
 }
 
 impl Gizmo {
+/// The param that says how far a brush reaches.
+pub fn size(&self) -> Option<&String> {
+self.params.get(2).filter(|_| self.kind.is_brush())
+}
+
+
     /// Those of its params that only the pointer sets.
     pub fn pointed(&self) -> &[String] {
         match self.kind {
-            kind if kind.is_brush() => &self.params[..2],
+            kind if kind.is_brush() => &self.params[..self.params.len().min(2)],
             kind if kind.follows_pointer() => &self.params,
             _ => &[],
         }
@@ -109,6 +121,8 @@ pub struct OpInfo {
     pub listed: bool,
     /// Opening a file with one of these runs it, with the path as its first `image` param.
     pub extensions: Vec<String>,
+/// What the editor asks before it runs it.
+pub confirm: Option<String>,
 }
 
 impl OpInfo {
@@ -153,9 +167,7 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
             "anchor",
             "overlay",
             "listed",
-            "extensions",
-        ],
-    )?;
+            "extensions", "confirm"])?;
     let Some(run) = fields.get("run")? else { return fail("an op needs a 'run' function") };
     let params: Vec<Table> = fields.get("params")?.unwrap_or_default();
     if fields
@@ -190,7 +202,7 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
     let info = OpInfo {
         gizmo,
         extensions,
-        key: fields.get("key")?,
+        key: fields.get("key")?, confirm: fields.get("confirm")?,
         listed: fields.toggle("listed")?.unwrap_or(true),
         label: fields.get("label")?.unwrap_or_else(|| text::title(&name)),
         doc: fields.get("doc")?.unwrap_or_default(),
@@ -207,23 +219,24 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
 }
 
 fn read_gizmo(table: &Table, declared: &[Param]) -> mlua::Result<Gizmo> {
-    let fields = Fields::new(table, &["kind", "params", "on_shift_drag"])?;
+    let fields = Fields::new(table, &["kind", "params", "on_shift_drag", "shift"])?;
     let Some(Named::<GizmoKind>(kind)) = fields.get("kind")? else { return fail("a gizmo needs a 'kind'") };
     let params: Vec<String> = fields.get("params")?.unwrap_or_default();
     let kinds =
         params.iter().map(|name| declared.iter().find(|param| param.name == *name).map(|param| param.kind));
     let checked = if kind == GizmoKind::Point { kind.params().len() } else { usize::MAX };
-    if !kinds.take(checked).eq(kind.params().iter().copied().map(Some)) {
+    let needed = if kind == GizmoKind::Tiles { params.len().max(1) } else { usize::MAX };
+if !kinds.take(checked).eq(kind.params().iter().copied().map(Some).take(needed)) {
         return fail(format!(
             "the 'params' of a {kind} gizmo must name the op's params of these kinds: {}",
             text::list(kind.params().iter().map(|kind| kind.name()))
         ));
     }
     let on_shift_drag = fields.toggle("on_shift_drag")?.unwrap_or_default();
-    if on_shift_drag && !matches!(kind, GizmoKind::Height | GizmoKind::Stroke) {
-        return fail("only a height or a stroke gizmo can be driven by Shift and a drag");
-    }
-    Ok(Gizmo { kind, params, on_shift_drag })
+    if on_shift_drag && kind != GizmoKind::Height {
+return fail("only a height gizmo can be driven by Shift and a drag");
+}
+Ok(Gizmo { kind, params, on_shift_drag, shift: fields.get("shift")? })
 }
 
 /// A value, or a list of them.
@@ -252,7 +265,7 @@ pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
     }
     let own: &[&str] = match kind {
         ParamKind::Choice => &["choices"],
-        ParamKind::Toggle | ParamKind::Path => &[],
+        ParamKind::Toggle | ParamKind::Path | ParamKind::Color => &[],
         kind if kind.is_text() => &[],
         _ => &["min", "max"],
     };
@@ -265,8 +278,7 @@ pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
         label: fields.get("label")?.unwrap_or_else(|| text::title(&name)),
         doc: fields.get("doc")?.unwrap_or_default(),
         default: fields.get("default")?,
-        min: fields.get("min")?,
-        max: fields.get("max")?,
+        min: fields.get("min")?.or((kind == ParamKind::Color).then_some(0.0)), max: fields.get("max")?.or((kind == ParamKind::Color).then_some(255.0)),
         choices: fields.get("choices")?.unwrap_or_default(),
         when: fields
             .get::<BTreeMap<String, OneOf>>("when")?

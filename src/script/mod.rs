@@ -17,6 +17,7 @@ mod plugin_abi;
 mod plugin_elf;
 mod plugin_files;
 mod plugin_loader;
+mod problem;
 mod registry;
 mod sandbox;
 pub mod sources;
@@ -38,6 +39,7 @@ pub use library::Refreshed;
 use mlua::{Function, IntoLua, Lua, Table, UserDataRefMut, Value};
 pub use param::{Param, ParamKind, ParamValue, Params};
 pub use path::{Path as StrokePath, PathPoint};
+pub use problem::{Fix, Problem};
 pub use watchdog::{Progress, Remote};
 
 use self::bindings::Ground;
@@ -107,6 +109,7 @@ struct Vm {
     /// Those that the running op may read. A script may read any.
     given_images: RefCell<Option<Vec<PathBuf>>>,
     offer: RefCell<Option<(String, Params)>>,
+presets: RefCell<Vec<(String, Params)>>,
 }
 
 impl Vm {
@@ -163,7 +166,7 @@ impl Host {
             fitter: RefCell::default(),
             images: RefCell::default(),
             given_images: RefCell::new(Some(Vec::new())),
-            offer: RefCell::default(),
+            offer: RefCell::default(), presets: RefCell::default(),
         });
         lua.set_app_data(vm.clone());
         globals::install(&lua)?;

@@ -33,7 +33,15 @@ Curve = "curve",
 Mask = "mask",
 Pair = "pair",
 Path = "path",
-    }
+/// Red, green and blue from 0 to 255.
+Color = "color",
+/// A set of the tile bank, by name or number.
+TileSet = "tile_set",
+/// A path that the op may use as the tile bank.
+Bank = "bank",
+/// Lines of text that hold masks.
+Rules = "rules",
+}
 }
 
 impl ParamKind {
@@ -47,8 +55,7 @@ impl ParamKind {
                 | Self::File
                 | Self::Image
                 | Self::Curve
-                | Self::Mask
-        )
+                | Self::Mask | Self::TileSet | Self::Bank | Self::Rules)
     }
 }
 
@@ -107,6 +114,7 @@ impl Param {
             ParamKind::Toggle => ParamValue::Toggle(false),
             kind if kind.is_text() => ParamValue::Text(self.choices.first().cloned().unwrap_or_default()),
             ParamKind::Pair => ParamValue::Pair([zero; 2]),
+ParamKind::Color => ParamValue::Vector(DVec3::splat(255.0)),
             ParamKind::Path => ParamValue::Path(Path::default()),
             ParamKind::Vector => ParamValue::Vector(DVec3::splat(zero)),
             _ => ParamValue::Number(zero),
@@ -129,6 +137,10 @@ impl Param {
             ParamKind::Curve => "a curve's name",
             ParamKind::Mask => "a mask, such as 'slope(0, 30) and not height(100, 200)'",
             ParamKind::Pair => "two numbers",
+ParamKind::Color => return "a colour, as in '#c08040' or 192,128,64".to_owned(),
+ParamKind::TileSet => "a tile set's name or number",
+ParamKind::Bank => "the path of a .bank or of a folder of images, or 'builtin'",
+ParamKind::Rules => "rules, such as 'grass; rock: slope(35)'",
             ParamKind::Path => {
                 return format!("up to {MAX_PATH_POINTS} points, each X,Y or X,Y,Z, as in '0,0 40,25'");
             }
@@ -144,7 +156,8 @@ impl Param {
         }
     }
 
-    /// The value as the op gets it. A vector may be given as the name of an axis, and a path as a point.
+    /// The value as the op gets it. A vector may be given as the name of an axis, a path as a point, and
+/// the selection as a mask by `true`.
     pub fn check(&self, value: &ParamValue) -> Result<ParamValue, String> {
         if let (ParamKind::Vector, ParamValue::Text(name)) = (self.kind, value)
             && let Some(axis) = ["x", "y", "z"].iter().position(|axis| name.eq_ignore_ascii_case(axis))
@@ -155,7 +168,10 @@ impl Param {
         match (self.kind, value) {
             (ParamKind::Path, &ParamValue::Vector(point)) => return lone(point.into()),
             (ParamKind::Path, &ParamValue::Pair(point)) => return lone(point.into()),
-            _ => {}
+(ParamKind::Choice | ParamKind::TileSet, ParamValue::Number(number)) => return self.check(&ParamValue::Text(number.to_string())),
+(ParamKind::Mask, &ParamValue::Toggle(is_on)) => return Ok(ParamValue::Text(if is_on { "selection" } else { "" }.to_owned())),
+(ParamKind::Color, ParamValue::Text(typed)) if let Some(color) = hex_color(typed) => return Ok(ParamValue::Vector(color)),
+_ => {}
         }
         let in_range =
             |number: f64| (self.min.unwrap_or(f64::MIN)..=self.max.unwrap_or(f64::MAX)).contains(&number);
@@ -199,6 +215,12 @@ impl Param {
         };
         self.check(&value.unwrap_or_else(|| ParamValue::Text(typed.to_owned())))
     }
+}
+
+fn hex_color(typed: &str) -> Option<DVec3> {
+let digits = Some(typed.trim().trim_start_matches('#')).filter(|digits| digits.len() == 6 && !digits.starts_with('+'))?;
+let [_, channels @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+Some(channels.map(f64::from).into())
 }
 
 /// Checks what was given, and fills in the defaults.

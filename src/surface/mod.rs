@@ -9,11 +9,15 @@ mod noise;
 mod pick;
 mod plan;
 mod plumb;
+mod relief;
+mod spread;
 
 pub use index::{Index, LEAF_SIZE};
-pub use lattice::{LOCKED, Lattice};
+pub use lattice::{LOCKED, Lattice, index_on_side};
 pub use links::Step;
-pub use noise::noise;
+pub use noise::{noise, noise_at_each};
 pub use pick::{Hit, Ray};
 pub use plan::Plan;
 pub use plumb::visit_heights;
+pub use relief::Relief;
+pub use spread::{tiles_near, turns};

@@ -56,7 +56,9 @@ impl BankLink {
 }
 
 impl Terrain {
-    /// Whether any tile has a layer.
+    pub fn has_paint(&self) -> bool { self.paint.iter().next().is_some() }
+
+/// Whether any tile has a layer.
     pub fn has_tiles(&self) -> bool {
         self.paint.iter().filter_map(|(_, paint)| paint.as_ref()).any(|paint| paint.has_tiles())
     }

@@ -10,13 +10,14 @@ mod check;
 mod controls;
 mod curves;
 mod diff;
-mod doubts;
+
 mod elements;
 mod ghost;
 mod ids;
 mod locks;
 mod paint;
 mod refusal;
+mod seams;
 mod selection;
 mod shape;
 mod sheet;
@@ -39,6 +40,7 @@ pub use ids::{Control, EdgeId, Element, Id, Level, MAX_ID, PatchId, VertexId, Zo
 pub use locks::Lock;
 pub use paint::{Color, Paint, Tile, TileLayer, WHITE};
 pub use refusal::Refusal;
+pub use seams::{Seam, TILE_CORNERS, TileAt, TileGrid, turn_between};
 pub use selection::{Reach, SelectMode, Workspace};
 pub use shape::Shape;
 pub use sheet::{Sheet, corner_count};

@@ -59,3 +59,9 @@ impl Grid {
             .map(move |step| [step, step + 1].map(|step| self.vertex(slot, self.side_sample(side, step))))
     }
 }
+
+/// The step of a side on which a point lies, where the seam has only every `stride`th.
+#[inline]
+pub fn folded(step: usize, stride: usize) -> usize {
+(step + stride / 2) / stride * stride
+}

@@ -6,8 +6,11 @@ mod bintree;
 mod chunks;
 mod grid;
 mod kernel;
+mod rough;
+mod skin;
 
 pub use adaptive::{Refinement, triangulate};
 pub use bintree::MAX_LEVEL;
 pub use chunks::{Chunk, Detail, Tessellation};
 pub use grid::{Grid, MAX_SEGMENTS};
+pub use skin::{SKIN_WIDTH, skin};

@@ -1,6 +1,8 @@
 //! All use of OpenGL. The scene is drawn into a picture, and only when it changes; the interface
 //! is drawn round that picture every frame.
 
+mod atlas;
+mod ground;
 mod interface;
 mod marks;
 mod scene;

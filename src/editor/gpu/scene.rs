@@ -12,10 +12,12 @@ use macroquad::miniquad::{
     UniformType, UniformsSource, VertexAttribute, VertexFormat, gl as raw,
 };
 
+use super::ground::{self, Ground, Skin};
 use super::marks::{MARK_COUNT, Mark, marks};
 use super::{Buffer, Gl, premultiplied, shader};
 use crate::editor::camera::Camera;
 use crate::editor::overlay::Line;
+use crate::editor::shading::Shading;
 use crate::editor::theme;
 use crate::editor::viewport::Viewport;
 use crate::script::Tint;
@@ -31,7 +33,7 @@ struct Uniforms {
     /// a point on a seam lands in one place from both of its chunks.
     origin: [f32; 3],
     eye_fraction: [f32; 3],
-    /// Premultiplied. All zero means lit ground.
+    /// Premultiplied.
     color: [f32; 4],
     /// A shift in clip space, a pull towards the eye, and the size of a point.
     style: [f32; 4],
@@ -77,8 +79,7 @@ struct Uploaded {
     /// Positions and normals, once they are current.
     vertices: Option<[BufferId; 2]>,
     buffers: [Buffer; 2],
-    marks: Buffer,
-    mark_ranges: Option<[Range<usize>; MARK_COUNT]>,
+    skin: Skin, marks: Buffer, mark_ranges: Option<[Range<usize>; MARK_COUNT]>,
 }
 
 struct Target {
@@ -90,6 +91,8 @@ struct Target {
 }
 
 pub struct Scene {
+ground: Ground,
+shading: Shading,
     /// For triangles, lines and points.
     pipelines: [Pipeline; 3],
     /// The triangles and the cage of a full chunk at each level.
@@ -109,8 +112,8 @@ impl Scene {
         let shader = shader(
             gl,
             [
-                include_str!("../../../assets/shaders/ground.vert"),
-                include_str!("../../../assets/shaders/ground.frag"),
+                include_str!("../../../assets/shaders/marks.vert"),
+                include_str!("../../../assets/shaders/marks.frag"),
             ],
             &UNIFORMS,
             &[],
@@ -135,8 +138,7 @@ impl Scene {
             });
         // SAFETY: the context is current. miniquad has no way to ask for this.
         unsafe { raw::glEnable(raw::GL_PROGRAM_POINT_SIZE) };
-        Ok(Self {
-            pipelines,
+        Ok(Self { ground: Ground::new(gl)?, shading: Shading::default(), pipelines,
             patterns: HashMap::new(),
             chunks: Vec::new(),
             target: None,
@@ -159,19 +161,25 @@ impl Scene {
         let same_marks = old
             .as_ref()
             .is_some_and(|(_, _, old, _)| old.workspace == terrain.workspace && old.zones == terrain.zones);
-        if !self.upload_tints(gl, &viewport.tints)
-            && same_marks
-            && redone.is_empty()
+        let (repainted, old_shading) = (std::mem::take(&mut viewport.repainted), std::mem::replace(&mut self.shading, viewport.shading));
+if !(self.upload_tints(gl, &viewport.tints) | self.ground.follow_bank(gl, terrain)) && same_marks && old_shading == self.shading && repainted.is_empty() && redone.is_empty()
             && old
                 .is_some_and(|old| (old.0, old.1, &old.3) == (*camera, viewport.hides_cage, &viewport.lines))
         {
             return picture;
         }
         self.chunks.resize_with(chunks.len(), Uploaded::default);
-        for &number in &redone {
+        for &number in redone.iter().chain(&repainted) {
+self.chunks[number].skin.is_current = false;
+}
+if (old_shading == Shading::Light) != (self.shading == Shading::Light) {
+self.chunks.iter_mut().for_each(|uploaded| uploaded.skin.is_current = false);
+}
+for &number in &redone {
             (self.chunks[number].vertices, self.chunks[number].mark_ranges) = (None, None);
             if chunks[number].patches.is_empty() {
-                let Uploaded { buffers, marks, .. } = &mut self.chunks[number];
+                let Uploaded { buffers, marks, skin, .. } = &mut self.chunks[number];
+skin.free(gl);
                 buffers.iter_mut().chain([marks]).for_each(|buffer| buffer.free(gl));
             }
         }
@@ -226,18 +234,19 @@ impl Scene {
                 ))
             })
         };
-        painter.begin(Stroke::Fill);
-        for (chunk, _, vertices, _) in chunks() {
-            let count = chunk.patches.len() * chunk.grid.segments.pow(2) * 6;
-            painter.draw(
-                chunk.origin,
-                vertices,
-                self.patterns[&chunk.grid][0],
-                0..count,
-                Color32::TRANSPARENT,
-            );
-        }
-        for (mark, stroke, color) in mark_styles() {
+        painter.gl.apply_pipeline(&self.ground.pipeline);
+for (chunk, uploaded, vertices, _) in chunks() {
+let uniforms = ground::Uniforms {
+to_clip: painter.uniforms.to_clip,
+origin: (chunk.origin - painter.eye).as_vec3().into(),
+eye_fraction: painter.uniforms.eye_fraction,
+segments: chunk.grid.segments as i32,
+shading: self.ground.shading_code(self.shading),
+};
+let count = chunk.patches.len() * chunk.grid.segments.pow(2) * 6;
+self.ground.draw(painter.gl, &uniforms, &uploaded.skin, vertices, self.patterns[&chunk.grid][0], 0..count);
+}
+for (mark, stroke, color) in mark_styles() {
             let is_selection = matches!(
                 mark,
                 Mark::DimmedGround | Mark::SelectedGround | Mark::SelectedEdge | Mark::SelectedVertex
@@ -332,7 +341,8 @@ impl Scene {
                 normals.fill(gl, BufferType::VertexBuffer, chunk.normals()),
             ]
         });
-        uploaded.mark_ranges.get_or_insert_with(|| {
+        self.ground.upload(gl, &mut uploaded.skin, terrain, chunk, self.shading);
+uploaded.mark_ranges.get_or_insert_with(|| {
             let (indices, ranges) = marks(terrain, chunk);
             if !indices.is_empty() {
                 uploaded.marks.fill(gl, BufferType::IndexBuffer, &indices);
@@ -392,7 +402,7 @@ struct Painter<'a> {
 impl Painter<'_> {
     fn begin(&mut self, stroke: Stroke) {
         let (pipeline, pull, point_size) = match stroke {
-            Stroke::Fill => (0, 0.0, 0.0),
+            Stroke::Fill => (0, 0.0001, 0.0),
             Stroke::Line => (1, 0.003, 0.0),
             Stroke::BoldLine => (1, 0.006, 0.0),
             Stroke::Dot(points) => (2, 0.012, points * self.scale),

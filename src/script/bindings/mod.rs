@@ -5,6 +5,7 @@ mod controls;
 mod curves;
 mod data;
 mod layers;
+mod paint;
 mod queries;
 mod sculpt;
 mod selection;
@@ -102,7 +103,7 @@ impl UserData for Ground {
             curves::add,
             sculpt::add,
             data::add,
-            layers::add,
+            layers::add, paint::add,
             queries::add,
             selection::add,
             topology::add,

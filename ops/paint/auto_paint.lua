@@ -1,0 +1,72 @@
+local color = require("drumlin.color")
+local mask = require("drumlin.mask")
+local param = require("drumlin.param")
+local rules = require("drumlin.rules")
+local tiling = require("drumlin.tiling")
+
+local DEFAULT_RULES = [[
+grass
+#d9d2a4: noise(90) and 0.7
+dirt: slope(29, 180, 8)
+rock displace 3: slope(36)
+snow: altitude(75) and slope(0, 42)]]
+
+-- Of the bays and spits along a border, in metres.
+local RAGGED_SIZE = 11
+
+--- Writes a rule's set and displace index wherever its weight is over a half, give or take some noise.
+---@param wishes buffer
+---@param weights buffer
+---@param rule Rule
+---@param points Lattice
+---@param p { ragged: number, seed: integer }
+local function claim(wishes, weights, rule, points, p)
+  local wish, sway, seed = rule.set + 1 + 65536 * ((rule.displace or 0) + 1), p.ragged / 2, p.seed + rule.set
+  for point = 0, points.count - 1 do
+    local lead = buffer.readf64(weights, 8 * point) - 0.5
+    if lead > -sway and lead < sway then
+      local x, y, z = points:position(point)
+      lead = lead + sway * noise(seed, x / RAGGED_SIZE, y / RAGGED_SIZE, z / RAGGED_SIZE)
+    end
+    if lead >= 0 then
+      buffer.writeu32(wishes, 4 * point, wish)
+    end
+  end
+end
+
+return {
+  label = "Auto paint",
+  doc = "Paints the selection, or everything, by rules. Each is SET #COLOUR displace N: MASK, and later ones win.",
+  params = {
+    param.rules("rules", { default = DEFAULT_RULES, doc = "One to a line, or with semicolons between" }),
+    param.number("ragged", { default = 0.8, min = 0, max = 1, doc = "How far borders stray within a mask's soft edge" }),
+    param.toggle("big", { label = "256 tiles", default = true, doc = "Use them where they fit" }),
+    param.seed("seed"),
+  },
+  ---@param terrain Terrain
+  ---@param p { rules: string, ragged: number, big: boolean, seed: integer }
+  run = function(terrain, p)
+    local list, patches = rules.read(terrain, p.rules), terrain:selected("patch")
+    patches = #patches > 0 and patches or terrain:shown()
+    local rotations, skipped = {}, 0
+    for index, turn in ipairs((terrain:turns(#patches > 0 and patches or refuse("there is no ground to paint")))) do
+      rotations[patches[index]] = turn
+    end
+    color.in_batches(terrain, patches, function(points)
+      local colors, wishes, has_sets = points.points:read("colors"), buffer.create(4 * points.count), false
+      for _, rule in ipairs(list) do
+        rules.blame(rule.text, function()
+          local weights = mask.weights(points, rule.mask)
+          color.blend(colors, weights, rule.color or color.WHITE)
+          if rule.set then
+            has_sets = true
+            claim(wishes, weights, rule, points, p)
+          end
+        end)
+      end
+      terrain:write_colors(points.points, colors)
+      skipped = skipped + (has_sets and terrain:lay_corners(points.points, wishes, rotations, { big = p.big, seed = p.seed }) or 0)
+    end)
+    tiling.report_skipped(skipped)
+  end,
+}

@@ -1,0 +1,29 @@
+local color = require("drumlin.color")
+local selection = require("drumlin.selection")
+local tiling = require("drumlin.tiling")
+
+return {
+  label = "Mend paint",
+  doc = "Rebuilds broken transitions and 256 tiles in the selected patches, and gives their seams one colour.",
+  levels = { "patch", "zone" },
+  ---@param terrain Terrain
+  run = function(terrain)
+    local patches, broken = selection.needed(terrain, "patch"), {}
+    for _, fault in ipairs(terrain:paint_faults(patches)) do
+      broken[fault.kind] = true
+    end
+    if broken.transition or broken.block then
+      tiling.report_skipped(terrain:mend_tiles(patches))
+    end
+    color.in_batches(terrain, patches, function(points)
+      local colors = points.points:read("colors")
+      for point = 0, points.count - 1 do
+        buffer.writeu8(colors, 4 * point + 3, 1)
+      end
+      terrain:write_colors(points.points, colors)
+    end)
+    if #terrain:paint_faults(patches) > 0 then
+      report("Some faults remain: paint on a locked edge stays, and so does a tile that the bank lacks.")
+    end
+  end,
+}

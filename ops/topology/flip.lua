@@ -1,0 +1,13 @@
+local selection = require("drumlin.selection")
+
+return {
+  label = "Flip",
+  doc = "Makes each island that has a selected patch face the other way. Nothing moves.",
+  levels = { "patch", "zone" },
+  ---@param terrain Terrain
+  run = function(terrain)
+    terrain:select("patch", selection.needed(terrain, "patch"))
+    ops.select_island(terrain)
+    terrain:flip(terrain:selected("patch"))
+  end,
+}
