@@ -3,9 +3,10 @@
 mod generate;
 mod transitions;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use generate::{built_in, from_materials};
+pub use generate::{built_in, from_materials, shrunk};
 pub use image::RgbaImage as Picture;
 pub use transitions::{Cover, TRANSITIONS};
 
@@ -13,6 +14,8 @@ pub use transitions::{Cover, TRANSITIONS};
 pub const TILE_PIXELS: u32 = 128;
 pub const MAP_SIZE: usize = 32;
 pub const MAX_SETS: usize = 1024;
+/// Paint keeps the last 16-bit number for an empty layer.
+pub const MAX_TILES: usize = u16::MAX as usize;
 
 /// Heights in 127ths of a metre, row by row. It covers 8 x 8 tiles, and repeats.
 pub type Map = [[i8; MAP_SIZE]; MAP_SIZE];
@@ -26,10 +29,12 @@ pub struct Bank {
     pub textures: Vec<Texture>,
     /// The textures and maps that could not be had, each with the cause if it is not just absent.
     pub missing: Vec<String>,
+    /// The files that it was read from, and the folder if it is one of materials.
+    pub sources: Vec<PathBuf>,
 }
 
 /// One material.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Set {
     pub name: String,
     /// Variants that cover one tile, and variants that cover 2 x 2.
@@ -67,6 +72,16 @@ pub struct Texture {
     /// A square of `TILE_PIXELS`, or twice that for a big tile, with its top row first. A mask has
     /// its coverage in the alpha channel. `None` if it is missing.
     pub picture: Option<Picture>,
+}
+
+impl Set {
+    /// Every tile that it lists.
+    pub fn roles(&self) -> impl Iterator<Item = (u16, Role)> {
+        let transitions = (0..).zip(self.transitions);
+        (self.small.iter().map(|&tile| (tile, Role::Small)))
+            .chain(self.big.iter().map(|&tile| (tile, Role::Big)))
+            .chain(transitions.filter_map(|(index, tile)| Some((tile?, Role::Transition(index)))))
+    }
 }
 
 impl Bank {

@@ -1,12 +1,15 @@
 //! Bytes to and from terrains and meshes, a file or a folder for each format. Nothing here
 //! touches the disk.
 
+pub mod bank;
 pub mod bpt;
 pub mod drum;
 pub mod glb;
 pub mod nel;
 pub mod obj;
+pub mod picture;
 pub mod raster;
+mod reader;
 
 /// What is wrong with a file's contents. The caller adds the file's name.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

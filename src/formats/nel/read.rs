@@ -1,21 +1,17 @@
 //! Parses a zone file of any version that the engine reads.
 
-use std::ops::RangeInclusive;
-
 use glam::{I16Vec3, Vec3};
 
 use super::file::{
     Baked, BorderVertex, Connect, FilePatch, Link, Links, NO_LIGHTS, Target, ZoneFile, color_from_565,
 };
 use super::packing::Packing;
-use crate::formats::FormatError;
+use crate::formats::reader::{Reader, Result};
 use crate::refuse;
 use crate::terrain::{ORDERS, Paint, Tile};
 
 /// Patches and vertices are numbered with 16 bits.
 pub const MAX_NUMBERS: usize = 1 << 16;
-
-type Result<T> = std::result::Result<T, FormatError>;
 
 pub fn read(bytes: &[u8]) -> Result<ZoneFile> {
     let tag_at = if bytes.first() == Some(&0xff) { 5 } else { 1 };
@@ -24,18 +20,7 @@ pub fn read(bytes: &[u8]) -> Result<ZoneFile> {
     {
         refuse!("it is not a NeL zone: it does not start with the tag ZONE");
     }
-    let mut reader = Reader { rest: bytes, part: ("the header", None) };
-    reader.zone().map_err(|FormatError(cause)| {
-        let (part, number) = reader.part;
-        let number = number.map(|number| format!(" {number}")).unwrap_or_default();
-        FormatError(format!("{cause} (in {part}{number}, at byte {})", bytes.len() - reader.rest.len()))
-    })
-}
-
-struct Reader<'a> {
-    rest: &'a [u8],
-    /// What is being read, for messages.
-    part: (&'static str, Option<usize>),
+    Reader::parse(bytes, Reader::zone)
 }
 
 impl<'a> Reader<'a> {
@@ -192,37 +177,6 @@ impl<'a> Reader<'a> {
         Ok(&start[..start.len() - self.rest.len()])
     }
 
-    /// The list grows as it is read, so a count that lies allocates nothing.
-    fn list<T>(&mut self, name: &'static str, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        let count = self.u32()? as usize;
-        let read = |index| {
-            self.part = (name, Some(index));
-            item(self)
-        };
-        (0..count).map(read).collect()
-    }
-
-    /// A count, then that many records of one size.
-    fn records(&mut self, size: usize) -> Result<&'a [u8]> {
-        let count = self.u32()? as usize;
-        self.take(count.saturating_mul(size))
-    }
-
-    fn version(&mut self, known: RangeInclusive<u32>) -> Result<u32> {
-        let version = match self.array()? {
-            [0xff] => self.u32()?,
-            [short] => short.into(),
-        };
-        if !known.contains(&version) {
-            refuse!(
-                "it is damaged or too new: it has version {version} where {} to {} are known",
-                known.start(),
-                known.end()
-            );
-        }
-        Ok(version)
-    }
-
     fn vertex(&mut self, count: u32) -> Result<u16> {
         match self.u16()? {
             vertex if u32::from(vertex) < count => Ok(vertex),
@@ -238,28 +192,6 @@ impl<'a> Reader<'a> {
         match f32::from_le_bytes(self.array()?) {
             value if value.is_finite() => Ok(value),
             _ => refuse!("a number is not finite"),
-        }
-    }
-
-    fn u32(&mut self) -> Result<u32> {
-        self.array().map(u32::from_le_bytes)
-    }
-
-    fn u16(&mut self) -> Result<u16> {
-        self.array().map(u16::from_le_bytes)
-    }
-
-    fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
-        self.take(N).map(|bytes| std::array::from_fn(|index| bytes[index]))
-    }
-
-    fn take(&mut self, count: usize) -> Result<&'a [u8]> {
-        match self.rest.split_off(..count) {
-            Some(bytes) => Ok(bytes),
-            None => refuse!(
-                "the file is cut off or damaged: {count} more bytes are needed, and {} are left",
-                self.rest.len()
-            ),
         }
     }
 }
