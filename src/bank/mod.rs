@@ -1,13 +1,20 @@
 //! A tile bank: what the tile numbers in paint stand for.
 
 mod generate;
+mod masks;
+mod materials;
+mod noise;
+mod relief;
+mod swatch;
 mod transitions;
+mod variants;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use generate::{built_in, from_materials, shrunk};
+pub use generate::{built_in, from_materials};
 pub use image::RgbaImage as Picture;
+pub use swatch::shrunk;
 pub use transitions::{Cover, TRANSITIONS};
 
 /// Pixels along a texture that covers one tile. One that covers 2 x 2 has twice as many.
