@@ -8,6 +8,7 @@ use drumlin::tess::{Refinement, Tessellation, triangulate};
 use glam::DVec3;
 use serde_json::Value;
 
+use crate::banks;
 use crate::support::{Folder, assert_says, scripted};
 use crate::tessellation::{assert_watertight, assert_within, fly_over, mesh_triangles};
 
@@ -138,4 +139,30 @@ fn the_tea_set_opens_and_its_pole_can_be_picked() {
         &teapot,
         "local hit = terrain:pick({ 0, 0, 9 }, { 0, 0, -1 }) gate.near(hit.position, { 0, 0, 4.2 }, 1e-4) gate.near(math.abs(hit.normal.z), 1, 1e-3)",
     );
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_snowballs_bank_is_whole_and_its_masks_match_the_table() {
+    let bank = files::open_bank(&corpus("snowballs/tiles"), &[]).unwrap();
+    assert_eq!(banks::set_names(&bank), ["Snow", "roc", "ice"]);
+    assert_eq!((bank.tiles.len(), bank.textures.len(), &bank.missing[..]), (188, 68, &[][..]));
+    for (code, coverage) in (0..3).flat_map(|set| banks::mask_sides(&bank, set)) {
+        assert_eq!(banks::code_of(&coverage), code);
+    }
+    let copy = Folder::new();
+    files::store(&files::bank_files(&bank, &copy.path("copy.bank")).unwrap()).unwrap();
+    banks::assert_same(&bank, &files::open_bank(&copy.path("copy.bank"), &[]).unwrap());
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_ryzom_bank_opens_without_its_textures() {
+    let path = corpus("bank/lacustre.bank");
+    let bank = files::open_bank(&path, &[]).unwrap();
+    let free = bank.tiles.iter().filter(|tile| tile.is_none()).count();
+    assert_eq!((bank.sets.len(), bank.tiles.len(), free), (12, 2324, 1065));
+    assert_eq!(drumlin::formats::bank::read(&std::fs::read(&path).unwrap()).unwrap().maps.len(), 81);
+    assert!(bank.textures.iter().all(|texture| texture.picture.is_none()));
+    assert!(bank.missing.iter().any(|name| name == "f-routes-128-a-01.png"));
 }
