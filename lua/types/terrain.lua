@@ -522,3 +522,10 @@ function Terrain:snapshot() end
 ---@param other Terrain
 ---@return boolean
 function Terrain:same_as(other) end
+
+-- NeL's grid. `drumlin.cells` has its arithmetic.
+
+--- The id of the cell that a zone was imported as. It keeps that, whatever it is named.
+---@param zone integer
+---@return integer?
+function Terrain:imported_cell(zone) end

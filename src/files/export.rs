@@ -1,5 +1,7 @@
 //! Writes a terrain in the format that a path names, and says what that format leaves out.
 
+mod zones;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -12,8 +14,6 @@ use crate::{refuse, text};
 
 /// In a path, this asks for one file per zone.
 pub const ZONE_PLACEHOLDER: &str = "{zone}";
-/// A packing step above this, in metres, is worth a word.
-const COARSE_STEP: f32 = 0.01;
 
 #[derive(Clone, Debug)]
 pub struct ExportOptions {
@@ -65,6 +65,12 @@ pub fn export(terrain: &Terrain, path: &Path, options: &ExportOptions) -> Result
     let format = Format::of(path)?;
     let fail = |error: FormatError| FileError::new(path, error);
     let mut job = Job { terrain, path, notes: Vec::new() };
+    if options.only_changed && format != Format::Nel {
+        return Err(FileError::new(
+            path,
+            "only zone files can be written by what changed: this format is written whole",
+        ));
+    }
     let paths = targets(terrain, path)?;
     for (kept, cause) in [
         (&options.protected, "it is one of the inputs; pass --in-place to replace it"),
@@ -77,8 +83,7 @@ pub fn export(terrain: &Terrain, path: &Path, options: &ExportOptions) -> Result
             return Err(FileError::new(file, cause));
         }
     }
-    let contents = job.contents(format, options.refinement).map_err(fail)?;
-    let files: Vec<(PathBuf, Vec<u8>)> = paths.into_iter().zip(contents).collect();
+    let files = job.files(format, paths, options).map_err(fail)?;
     store(&files)?;
     job.notes.extend(left_out(terrain, format));
     Ok(Report { files: files.into_iter().map(|(path, _)| path).collect(), notes: job.notes })
@@ -147,18 +152,24 @@ impl Job<'_> {
         zones.into_iter().map(&mut path_of).collect()
     }
 
-    /// In the order of `paths`.
-    fn contents(&mut self, format: Format, refinement: Refinement) -> Result<Vec<Vec<u8>>, FormatError> {
+    /// Those of `paths` that are to be written, with their contents.
+    fn files(
+        &mut self,
+        format: Format,
+        paths: Vec<PathBuf>,
+        options: &ExportOptions,
+    ) -> Result<Vec<(PathBuf, Vec<u8>)>, FormatError> {
+        let refinement = options.refinement;
         let terrain = self.terrain;
         let zones_per_file = if self.pattern().is_some() { 1 } else { usize::MAX };
-        Ok(match format {
+        let contents: Vec<Vec<u8>> = match format {
             Format::Drum => {
                 let mut stored = terrain.clone();
                 stored.bank = super::link::relative(&terrain.bank, self.path);
                 vec![drum::write(&stored)]
             }
             Format::Bank => self.bank_files()?.into_iter().map(|(_, bytes)| bytes).collect(),
-            Format::Nel => self.zone_files()?,
+            Format::Nel => return self.zone_files(paths, options.only_changed),
             Format::Bpt => {
                 let mut files = BTreeMap::<Option<ZoneId>, Vec<PatchId>>::new();
                 for (id, patch) in terrain.patches.iter().filter(|&(id, _)| terrain.patch_lock(id).is_none())
@@ -176,33 +187,36 @@ impl Job<'_> {
                     .map(|meshes| glb::write(meshes, origin))
                     .collect::<Result<_, _>>()?
             }
-        })
+        };
+        Ok(paths.into_iter().zip(contents).collect())
     }
 
     fn bank_files(&self) -> Result<Vec<(PathBuf, Vec<u8>)>, FormatError> {
         super::bank_files(self.terrain.bank.needed()?, self.path).map_err(|error| FormatError(error.cause))
     }
 
-    fn zone_files(&mut self) -> Result<Vec<Vec<u8>>, FormatError> {
-        let stem = self.path.file_stem().and_then(|stem| stem.to_str()).filter(|_| self.pattern().is_none());
-        let files = nel::export(self.terrain, stem)?;
-        let name = |file: &nel::Exported| &self.terrain.zones[file.zone].name;
-        let unlit: Vec<_> = files.iter().filter(|file| file.lost_light).map(name).collect();
-        if !unlit.is_empty() {
-            self.notes.push(format!(
-                "Patches that changed shape have full sun in place of baked light. Light again: {}.",
-                text::list(unlit)
-            ));
+    fn zone_files(
+        &mut self,
+        paths: Vec<PathBuf>,
+        only_changed: bool,
+    ) -> Result<Vec<(PathBuf, Vec<u8>)>, FormatError> {
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let zones = nel::export(self.terrain, self.pattern().is_none().then_some(&stem))?;
+        let (files, unchanged): (Vec<_>, Vec<_>) = paths
+            .into_iter()
+            .zip(zones)
+            .partition(|(path, zone)| !only_changed || !zones::is_unchanged(path, zone));
+        let written: Vec<&nel::Exported> = files.iter().map(|(_, zone)| zone).collect();
+        self.notes.extend(zones::notes(self.terrain, &written));
+        if let Some(pattern) = self.pattern() {
+            let path_of = |name: &str| pattern.replace(ZONE_PLACEHOLDER, name).into();
+            self.notes.extend(zones::leftovers(self.terrain, &written, path_of));
         }
-        for (file, step) in
-            files.iter().filter_map(|file| Some((file, file.step.filter(|&step| step > COARSE_STEP)?)))
-        {
-            self.notes.push(format!(
-                "Zone '{}' is so large that its points are rounded to steps of {step:.3} m.",
-                name(file)
-            ));
+        if only_changed {
+            self.notes
+                .push(format!("Left out {} that did not change.", text::count(unchanged.len(), "zone")));
         }
-        Ok(files.into_iter().map(|file| file.bytes).collect())
+        Ok(files.into_iter().map(|(path, zone)| (path, zone.bytes)).collect())
     }
 }
 

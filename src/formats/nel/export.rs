@@ -1,31 +1,34 @@
 //! Parts a world into zone files. What was not edited is written as it came.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use glam::{DVec3, I64Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::file::{Baked, FilePatch, Links, NO_LIGHTS, ZoneFile};
+use super::file::{FilePatch, Links, NO_LIGHTS, ZoneFile};
 use super::links::{World, source_bytes, source_file};
 use super::packing::{Packing, stored_box};
-use super::{cell_id, cell_name};
+use super::places::{check_ids, check_places, misplacement};
+use super::{Light, UNMOVED, cell_id, unmoved};
 use crate::bezier::Net;
 use crate::formats::FormatError;
 use crate::refuse;
 use crate::terrain::{PatchId, Source, Terrain, ZoneId};
-
-/// A control that is within this of where import put it has not moved, in metres.
-const UNMOVED: f64 = 1e-6;
 
 /// Rounding a locked border to a coarser step than this, in metres, would open a visible gap.
 const COARSEST_PINNED_STEP: f32 = 0.02;
 
 pub struct Exported {
     pub zone: ZoneId,
+    pub id: u16,
     pub bytes: Vec<u8>,
-    /// Some patch lost baked light, because its shape changed.
-    pub lost_light: bool,
+    /// The bytes are those that it was imported with.
+    pub as_imported: bool,
+    /// Some patch has plain sun, or has lost its point lights.
+    pub needs_light: bool,
+    /// The ids of the zones that it links to.
+    pub neighbours: Vec<u16>,
+    /// Why the game would not find a lone zone where it is. It goes on from the word "zone".
+    pub misplacement: Option<String>,
     /// The size of a packing step in metres, unless the file is written as it came.
     pub step: Option<f32>,
 }
@@ -41,56 +44,27 @@ pub fn export(terrain: &Terrain, file_name: Option<&str>) -> Result<Vec<Exported
     if !nothing_edited {
         check_ids(terrain, &world)?;
     }
-    let write = |plan: Plan| match &terrain.zones[plan.zone].source {
+    let light = Light::of(terrain);
+    let write = |plan: Plan| {
+        let (zone, neighbours) = (plan.zone, plan.links.neighbours());
+        let source = terrain.zones[zone].source.as_deref();
+        let imported = source.map(source_bytes).transpose()?;
         // Zones that only import joined to each other stay unwelded until one of them is edited.
-        Some(source) if plan.unedited && (nothing_edited || plan.same_border) => {
-            Ok(Exported { zone: plan.zone, bytes: source_bytes(source)?, lost_light: false, step: None })
-        }
-        source => plan.rebuild(terrain, &world, source.as_deref()),
+        let is_kept = plan.unedited && (nothing_edited || plan.same_border);
+        let rebuilt = (!is_kept).then(|| plan.rebuild(terrain, &world, &light, source)).transpose()?;
+        let bytes = rebuilt.as_ref().map(|(file, _)| super::write::write(file));
+        Ok(Exported {
+            zone,
+            id: world.zones[&zone].id,
+            as_imported: is_kept || bytes == imported,
+            bytes: bytes.or(imported).unwrap_or_default(),
+            needs_light: rebuilt.as_ref().is_some_and(|(_, needs_light)| *needs_light),
+            neighbours,
+            misplacement: file_name.and_then(|name| misplacement(terrain, &world, zone, Some(name))),
+            step: rebuilt.map(|(file, _)| file.packing.scale),
+        })
     };
     plans.into_par_iter().map(write).collect()
-}
-
-/// No file may be written where another cell's belongs.
-fn check_places(terrain: &Terrain, world: &World, file_name: Option<&str>) -> Result<(), FormatError> {
-    let sources = world.zones.values().filter_map(|numbered| numbered.source.as_ref());
-    let linked: BTreeSet<u16> =
-        sources.flat_map(|(_, links)| links.border_vertices.iter().map(|border| border.zone)).collect();
-    for (zone, row) in terrain.zones.iter().filter(|(_, row)| !row.frozen) {
-        let id = world.zones[&zone].id;
-        let named = cell_id(file_name.unwrap_or(&row.name)).unwrap_or(id);
-        if id != 0 && row.source.is_some() && named != id {
-            refuse!(
-                "this is zone {}, and the game would look for zone {} under that name",
-                cell_name(id),
-                cell_name(named)
-            );
-        }
-        if id != 0 && row.source.is_none() && linked.contains(&id) {
-            refuse!(
-                "zone '{}' was made here, and would replace the {} that its neighbours' files link to: open that zone with them instead",
-                row.name,
-                cell_name(id)
-            );
-        }
-    }
-    Ok(())
-}
-
-fn check_ids(terrain: &Terrain, world: &World) -> Result<(), FormatError> {
-    let mut names = BTreeMap::new();
-    for (&zone, numbered) in world.zones.iter().filter(|_| world.zones.len() > 1) {
-        let name = &terrain.zones[zone].name;
-        if numbered.id == 0 && cell_id(name).is_none() {
-            refuse!(
-                "zone '{name}' needs the name of a cell, such as 5_AM, before NeL can tell it from the other zones"
-            );
-        }
-        if let Some(other) = names.insert(numbered.id, name) {
-            refuse!("zones '{other}' and '{name}' are both cell {}", cell_name(numbered.id));
-        }
-    }
-    Ok(())
 }
 
 struct Plan {
@@ -121,24 +95,24 @@ impl Plan {
         Ok(plan)
     }
 
+    /// Also says whether the zone needs NeL's lighter.
     fn rebuild(
         self,
         terrain: &Terrain,
         world: &World,
+        light: &Light,
         source: Option<&Source>,
-    ) -> Result<Exported, FormatError> {
+    ) -> Result<(ZoneFile, bool), FormatError> {
         let numbered = &world.zones[&self.zone];
         let old = source.map(source_file).transpose()?;
         // Import moved points to close gaps. Those that have not moved since go back to where the
         // file had them, so that they still meet the files that are not rewritten.
         let mut as_filed = FxHashMap::<I64Vec3, DVec3>::default();
-        let mut old_patches = FxHashMap::<PatchId, (&Net, &FilePatch)>::default();
         for (source, old) in source.iter().zip(&old) {
             for (imported, patch) in source.patches.iter().zip(&old.patches) {
                 let filed = old.packing.unpack(&patch.points);
                 as_filed
                     .extend(imported.net.controls().iter().map(key).zip(filed.controls().iter().copied()));
-                old_patches.insert(imported.id, (&imported.net, patch));
             }
         }
         let net = |&patch: &PatchId| {
@@ -157,23 +131,19 @@ impl Plan {
             );
         }
 
-        let mut lost_light = false;
+        let mut needs_light = false;
         let mut patches = Vec::with_capacity(nets.len());
         for (&id, net) in numbered.patches.iter().zip(&nets) {
             let style = terrain.patches[id].style;
-            let was = old_patches.get(&id);
-            let kept = was.filter(|(imported, old)| {
-                old.orders == style.orders && unmoved(imported, &terrain.shape().net(id))
-            });
-            lost_light |= kept.is_none()
-                && was.is_some_and(|(_, old)| old.baked.lumels != Baked::unlit(old.orders).lumels);
+            let (baked, is_stand_in) = light.baked(terrain, id);
+            needs_light |= is_stand_in;
             patches.push(FilePatch {
                 points: packing.pack(net),
                 orders: style.orders,
                 paint: (*terrain.paint_or_blank(id)).clone(),
                 noise_rotation: style.noise_rotation,
-                smooth_edges: world.smooth_edges(id),
-                baked: kept.map_or_else(|| Baked::unlit(style.orders), |(_, old)| old.baked.clone()),
+                smooth_edges: light.smooth_edges(terrain, id),
+                baked,
             });
         }
         let (center, half_size) =
@@ -181,21 +151,12 @@ impl Plan {
         let lights = old.as_ref().map_or(NO_LIGHTS.to_vec(), |old| old.lights.clone());
         let file =
             ZoneFile { id: numbered.id, center, half_size, packing, patches, links: self.links, lights };
-        Ok(Exported {
-            zone: self.zone,
-            bytes: super::write::write(&file),
-            lost_light,
-            step: Some(packing.scale),
-        })
+        Ok((file, needs_light))
     }
 }
 
 fn key(point: &DVec3) -> I64Vec3 {
     (*point / UNMOVED).round().as_i64vec3()
-}
-
-fn unmoved(a: &Net, b: &Net) -> bool {
-    a.controls().iter().zip(b.controls()).all(|(a, b)| a.abs_diff_eq(*b, UNMOVED))
 }
 
 fn same_paint(terrain: &Terrain, patch: PatchId, old: &FilePatch) -> bool {

@@ -121,6 +121,11 @@ impl Links {
         })
     }
 
+    /// The zones that it shares vertices with.
+    pub fn neighbours(&self) -> Vec<u16> {
+        crate::terrain::sorted(self.border_vertices.iter().map(|border| border.zone))
+    }
+
     pub fn at(&self, (patch, side): Target) -> Option<&Link> {
         self.connects.get(usize::from(patch))?.sides.get(usize::from(side))
     }

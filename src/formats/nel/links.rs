@@ -12,7 +12,7 @@ use super::file::{BorderVertex, Connect, Link, Links, Target, ZoneFile};
 use super::read::MAX_NUMBERS;
 use super::{cell_id, cell_name};
 use crate::formats::FormatError;
-use crate::terrain::{Bind, EdgeId, PatchId, Source, Terrain, VertexId, ZoneId};
+use crate::terrain::{Bind, EdgeId, PatchId, Source, Terrain, VertexId, Zone, ZoneId};
 use crate::{refuse, text};
 
 pub struct World<'a> {
@@ -40,6 +40,11 @@ impl Numbered {
     pub fn has_pins(&self) -> bool {
         !self.pinned_vertices.is_empty()
     }
+}
+
+/// The cell that a zone's file gave it, or else its name.
+pub fn own_cell(zone: &Zone) -> Option<u16> {
+    zone.source.as_ref().map(|source| source.file_id).filter(|&id| id != 0).or_else(|| cell_id(&zone.name))
 }
 
 pub fn source_bytes(source: &Source) -> Result<Vec<u8>, FormatError> {
@@ -70,13 +75,7 @@ impl<'a> World<'a> {
         for (id, patch) in terrain.patches.iter() {
             members.entry(patch.zone()).and_modify(|patches| patches.push(id));
         }
-        let own_id = |zone: ZoneId| {
-            terrain.zones[zone]
-                .source
-                .as_ref()
-                .map(|source| source.file_id)
-                .or(cell_id(&terrain.zones[zone].name))
-        };
+        let own_id = |zone: ZoneId| own_cell(&terrain.zones[zone]);
         let frozen: BTreeSet<u16> = zones
             .iter()
             .filter(|&&zone| terrain.zones[zone].frozen)
@@ -112,7 +111,7 @@ impl<'a> World<'a> {
         super::write::checksum(links, self.zones[&zone].patches.iter().map(|&patch| self.smooth_edges(patch)))
     }
 
-    pub fn smooth_edges(&self, patch: PatchId) -> [bool; 4] {
+    fn smooth_edges(&self, patch: PatchId) -> [bool; 4] {
         self.terrain.patches[patch].edges().map(|edge| !self.terrain.edges[edge].no_smooth)
     }
 
@@ -207,7 +206,7 @@ impl Numbering<'_> {
             crate::terrain::sorted(patches.iter().flat_map(|&patch| terrain.patches[patch].vertices()));
         if patches.len().max(vertices.len()) >= MAX_NUMBERS {
             refuse!(
-                "it has {} patches and {} vertices, and a NeL zone holds at most {} of each",
+                "it has {} patches and {} vertices, and a NeL zone holds at most {} of each; cut_zones parts a terrain into cells",
                 patches.len(),
                 vertices.len(),
                 MAX_NUMBERS - 1

@@ -1,41 +1,44 @@
 //! NeL landscape zones: `.zone`, `.zonew` and `.zonel`, which share one layout.
 
+mod cells;
 mod export;
 mod file;
 mod import;
+mod light;
 mod links;
+mod lumels;
 mod packing;
+mod places;
 mod read;
 mod write;
 
+pub use cells::{cell_id, cell_name, cells_around};
 pub use export::{Exported, export};
 pub use import::{Incoming, Problem, import};
+pub use light::Light;
+pub use links::own_cell;
 
-/// The name of a 160 m cell: its row from 1, then its column as two letters.
-pub fn cell_name(id: u16) -> String {
-    let [row, column] = id.to_be_bytes();
-    format!("{}_{}{}", u16::from(row) + 1, char::from(b'A' + column / 26), char::from(b'A' + column % 26))
+use crate::bezier::Net;
+use crate::terrain::{Color, Source};
+
+/// A control that is within this of where import put it has not moved, in metres.
+const UNMOVED: f64 = 1e-6;
+
+fn unmoved(a: &Net, b: &Net) -> bool {
+    a.controls().iter().zip(b.controls()).all(|(a, b)| a.abs_diff_eq(*b, UNMOVED))
 }
 
-pub fn cell_id(name: &str) -> Option<u16> {
-    let (row, letters) = name.split_once('_')?;
-    let row = u8::try_from(row.parse::<u16>().ok()?.checked_sub(1)?).ok()?;
-    let [high @ b'A'..=b'Z', low @ b'A'..=b'Z'] = *letters.to_ascii_uppercase().as_bytes() else {
-        return None;
-    };
-    let column = u8::try_from(u16::from(high - b'A') * 26 + u16::from(low - b'A')).ok()?;
-    Some(u16::from_be_bytes([row, column]))
+/// The size of a packing step in the file that a zone came from, in metres.
+pub fn packing_step(source: &Source) -> Option<f64> {
+    links::source_file(source).ok().map(|file| file.packing.scale.into())
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// The nearest colour that a zone can hold.
+pub fn stored_color(color: Color) -> Color {
+    file::color_from_565(file::color_to_565(color))
+}
 
-    #[test]
-    fn names_and_ids_of_cells() {
-        assert_eq!(cell_name(1036), "5_AM");
-        assert_eq!(cell_id("5_am"), Some(1036));
-        assert_eq!(cell_id("256_JV"), Some(u16::MAX));
-        assert_eq!(["0_AA", "257_AA", "1_JW", "5_A", "hill"].map(cell_id), [None; 5]);
-    }
+/// The cells that a zone file shares vertices with.
+pub fn linked_cells(bytes: &[u8]) -> Option<Vec<u16>> {
+    read::read(bytes).ok().map(|file| file.links.neighbours())
 }

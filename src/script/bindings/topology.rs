@@ -90,6 +90,10 @@ pub(super) fn add(methods: &mut Methods) {
         terrain.remove_zone(zone);
         Ok(())
     });
+    methods.query("imported_cell", |_, terrain, zone: Whole| {
+        let source = &terrain.zones[zone.id::<ZoneId>(terrain)?].source;
+        Ok(source.as_ref().map(|source| source.file_id).filter(|&id| id != 0))
+    });
     methods.edit("remove", |_, terrain, patches: Ids| {
         sorted(patches.checked::<PatchId>(terrain)?)
             .into_iter()
