@@ -1,26 +1,18 @@
+local cells = require("drumlin.cells")
 local param = require("drumlin.param")
 local selection = require("drumlin.selection")
 
---- Rows of NeL cells count southwards, and columns are two letters.
 ---@param name string
 ---@param way string
 ---@return string
 local function cell_beside(name, way)
-  local row, high, low = name:upper():match("^(%d+)_(%u)(%u)$")
-  if not row then
+  local cell = cells.named(name)
+  if not cell then
     refuse(
       ("zone '%s' is not named as a cell, such as 5_AM, so it has no neighbour to the %s"):format(name, way)
     )
   end
-  local column = (high:byte() - 65) * 26
-    + low:byte()
-    - 65
-    + (way:find("east") and 1 or way:find("west") and -1 or 0)
-  row = tonumber(row) + (way:find("south") and 1 or way:find("north") and -1 or 0)
-  if row < 1 or row > 256 or column < 0 or column > 255 then
-    refuse(("there is no cell to the %s of %s"):format(way, name))
-  end
-  return ("%d_%c%c"):format(row, 65 + math.floor(column / 26), 65 + column % 26)
+  return cells.name(cells.beside(cell, way) or refuse(("there is no cell to the %s of %s"):format(way, name)))
 end
 
 return {
