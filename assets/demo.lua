@@ -52,3 +52,18 @@ mesa(8, 6, 3, { { 16, 0.82 }, { 24, 0.93 }, { 8, 1.16 }, { 6, 0.97 } })
 mesa(24, 7, 2, { { 14, 0.7 }, { 34, 0.72 }, { 12, 1.6 }, { 7, 0.92 } })
 mesa(17, 4, 1, { { 10, 0.7 }, { 26, 0.6 }, { 7, 1.9 }, { 5, 0.8 } })
 terrain:select("patch", {})
+
+ops.auto_paint(terrain, {
+  rules = [[
+    grass
+    #d8cf96: noise(110, 3) and 0.8
+    #9fb894: noise(45, 8) and 0.6
+    #c8b896: height(45, 999, 30) and 0.7
+    dirt: slope(30, 180, 10)
+    dirt #d8ccb8: height(-99, 5, 4)
+    sand: height(-99, 1.6, 1.5)
+    rock displace 4: slope(36) or height(95, 999, 30)
+    #d8b08c: slope(50) and height(0, 80, 10) and noise(25, 2)
+    snow: height(112, 999, 30) and slope(0, 44, 10)
+  ]],
+})

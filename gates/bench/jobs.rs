@@ -123,7 +123,7 @@ pub fn reload() {
     worker.send(
         corpus
             .clone()
-            .map_or(Command::Demo, |zones| Command::Open { inputs: vec![zones], context: Vec::new() }),
+            .map_or(Command::Demo, |zones| Command::Open { inputs: vec![zones], context: Vec::new(), bank: None }),
     );
     worker.send(Command::SelectAll);
     worker.send(Command::Run { op: "terrace".to_owned(), params: Params::new() });

@@ -23,7 +23,7 @@ impl Artist {
         folder.write_op("spin", "progress(0.5, 'Spinning') while true do end");
         let (options, open) = (
             folder.host_options(),
-            Command::Open { inputs: folder.save("a.drum", &made(script)), context: Vec::new() },
+            Command::Open { inputs: folder.save("a.drum", &made(script)), context: Vec::new(), bank: None },
         );
         let show = move |ui: &mut egui::Ui, app: &mut Option<App>| {
             app.get_or_insert_with(|| App::new(ui.ctx(), options.clone(), open.clone(), || {})).show(ui)

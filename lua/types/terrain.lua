@@ -366,10 +366,10 @@ function Terrain:merge(groups, keep_first) end
 ---@param patches Ids
 function Terrain:turn(patches) end
 
---- Reflects whole islands in a plane, with every layer, and reverses their patches.
+--- Reverses the patches of whole islands. Given a plane, it reflects them in it too, with every layer.
 ---@param patches Ids
----@param center Point
----@param normal Point
+---@param center? Point
+---@param normal? Point
 function Terrain:flip(patches, center, normal) end
 
 --- It must have no patch left.

@@ -2,6 +2,7 @@ local color = require("drumlin.color")
 local mask = require("drumlin.mask")
 local param = require("drumlin.param")
 local rules = require("drumlin.rules")
+local sculpt = require("drumlin.sculpt")
 local tiling = require("drumlin.tiling")
 
 local DEFAULT_RULES = [[
@@ -46,10 +47,9 @@ return {
   ---@param terrain Terrain
   ---@param p { rules: string, ragged: number, big: boolean, seed: integer }
   run = function(terrain, p)
-    local list, patches = rules.read(terrain, p.rules), terrain:selected("patch")
-    patches = #patches > 0 and patches or terrain:shown()
+    local list, patches = rules.read(terrain, p.rules), sculpt.ground(terrain)
     local rotations, skipped = {}, 0
-    for index, turn in ipairs((terrain:turns(#patches > 0 and patches or refuse("there is no ground to paint")))) do
+    for index, turn in ipairs((terrain:turns(patches))) do
       rotations[patches[index]] = turn
     end
     color.in_batches(terrain, patches, function(points)

@@ -3,7 +3,7 @@
 //! Every texture fills an aligned square whose side is a power of two, so no level of the mipmaps
 //! mixes two of them.
 
-use glam::UVec2;
+use glam::IVec2;
 use image::{GenericImage, Rgba};
 
 use crate::bank::{Bank, Picture, TILE_PIXELS};
@@ -36,9 +36,9 @@ impl Atlas {
         let mut places = vec![None; bank.textures.len()];
         for (index, texture) in pictures {
             let next = &mut next[usize::from(is_big(texture))];
-            let cell = (0..16).fold(UVec2::ZERO, |cell, bit| cell | UVec2::new(*next >> (2 * bit) & 1, *next >> (2 * bit + 1) & 1) << bit);
+            let cell = (0..16).fold(IVec2::ZERO, |cell, bit| cell | IVec2::new((*next >> (2 * bit) & 1) as i32, (*next >> (2 * bit + 1) & 1) as i32) << bit);
             *next += if is_big(texture) { 4 } else { 1 };
-            if picture.copy_from(texture, cell.x * TILE_PIXELS, cell.y * TILE_PIXELS).is_ok() && let Some(index) = index {
+            if picture.copy_from(texture, cell.x as u32 * TILE_PIXELS, cell.y as u32 * TILE_PIXELS).is_ok() && let Some(index) = index {
                 places[index] = Some((cell.x | cell.y << 6) as u16 | if is_big(texture) { IS_BIG } else { 0 });
             }
         }
