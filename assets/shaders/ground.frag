@@ -152,7 +152,7 @@ void main() {
     // A lamp at the eye keeps the undersides of overhangs readable.
     float lamp = 0.16 * abs(dot(normal, normalize(from_eye)));
     vec3 light = ground * ground * (sun + sky + lamp);
-    // Rolled off, so that sunlit snow keeps its detail.
-    light = min(light, 0.55) + 0.45 * (1.0 - exp(-max(light - 0.55, 0.0) / 0.45));
+    // Rolled off, so that sunlit snow keeps its shape.
+    light = min(light, 0.25) + max(light - 0.25, 0.0) / (1.0 + 1.1 * max(light - 0.25, 0.0));
     fragment = vec4(sqrt(light), 1.0);
 }

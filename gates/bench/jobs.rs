@@ -120,11 +120,11 @@ pub fn reload() {
         ..HostOptions::default()
     };
     let mut worker = Worker::start(options, move || wake.send(()).unwrap_or_default());
-    worker.send(
-        corpus
-            .clone()
-            .map_or(Command::Demo, |zones| Command::Open { inputs: vec![zones], context: Vec::new(), bank: None }),
-    );
+    worker.send(corpus.clone().map_or(Command::Demo, |zones| Command::Open {
+        inputs: vec![zones],
+        context: Vec::new(),
+        bank: None,
+    }));
     worker.send(Command::SelectAll);
     worker.send(Command::Run { op: "terrace".to_owned(), params: Params::new() });
     while worker.is_ahead_of(&worker.view()) {
@@ -185,12 +185,8 @@ pub fn open_alone(path: PathBuf) {
     let mut tessellation = Tessellation::default();
     tessellation.update(&terrain, Detail::View { eye: middle + 50.0 * DVec3::Z, pixel_angle: 0.0007 });
     let seconds = start.elapsed().as_secs_f64();
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let peak_kb = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok());
     println!(
         "{}",
-        json!({ "seconds": seconds, "patches": terrain.patches.len(), "peak_mb": peak_kb.map(|kb| kb / 1024) })
+        json!({ "seconds": seconds, "patches": terrain.patches.len(), "peak_mb": super::memory_mb("VmHWM:") })
     );
 }

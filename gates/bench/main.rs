@@ -3,6 +3,7 @@
 
 mod jobs;
 mod modelling;
+mod painting;
 mod sculpting;
 mod worlds;
 
@@ -13,6 +14,8 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 const JOBS: &[(&str, fn())] = &[
+    // First, so that no other job's memory counts.
+    ("paint_memory", painting::paint_memory),
     ("tessellate", jobs::tessellate),
     ("script", jobs::script),
     ("subdivide", modelling::subdivide),
@@ -20,6 +23,8 @@ const JOBS: &[(&str, fn())] = &[
     ("fit", sculpting::fit),
     ("dab", sculpting::dab),
     ("heightmap", sculpting::heightmap),
+    ("paint_dab", painting::paint_dab),
+    ("auto_paint", painting::auto_paint),
     ("local_edit", jobs::local_edit),
     ("scaling", modelling::scaling),
     ("reload", jobs::reload),
@@ -68,6 +73,14 @@ fn timed(work: impl FnOnce()) -> Duration {
     let start = Instant::now();
     work();
     start.elapsed()
+}
+
+/// A line of this process's status, on Linux.
+fn memory_mb(key: &str) -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    status.lines().find_map(|line| {
+        Some(line.strip_prefix(key)?.trim().strip_suffix(" kB")?.parse::<u64>().ok()? / 1024)
+    })
 }
 
 /// The peers' lines for a job. There are none if their folder is absent.

@@ -111,7 +111,13 @@ fn the_type_stubs_and_the_bindings_have_the_same_methods() {
     let bound = ["methods.query(", "methods.edit(", "methods.atomic("]
         .into_iter()
         .flat_map(|call| names(&bindings, call, '"'));
-    let stubs = names(&["terrain", "paint"].map(|page| sources::read(&checkout(&format!("lua/types/{page}.lua"))).unwrap()).concat(), "function Terrain:", '(');
+    let stubs = names(
+        &["terrain", "paint"]
+            .map(|page| sources::read(&checkout(&format!("lua/types/{page}.lua"))).unwrap())
+            .concat(),
+        "function Terrain:",
+        '(',
+    );
     assert_eq!(
         drumlin::terrain::sorted(stubs),
         drumlin::terrain::sorted(bound.chain(["snapshot", "drop_unused"].map(str::to_owned)))

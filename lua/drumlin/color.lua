@@ -17,7 +17,8 @@ local BATCH = 2048
 ---@param wanted { x: number, y: number, z: number }
 ---@param scale? number of the weights
 function color.blend(colors, weights, wanted, scale)
-  local red, green, blue, factor = math.round(wanted.x), math.round(wanted.y), math.round(wanted.z), scale or 1
+  local red, green, blue, factor =
+    math.round(wanted.x), math.round(wanted.y), math.round(wanted.z), scale or 1
   local whole = red + 256 * green + 65536 * blue + 16777216
   for at = 0, buffer.len(colors) - 4, 4 do
     local weight = readf64(weights, 2 * at) * factor
@@ -43,7 +44,8 @@ function color.in_batches(terrain, patches, visit)
   local before = terrain:snapshot()
   for first = 1, #patches, BATCH do
     progress(first / #patches)
-    local points = lattice.of(before, table.move(patches, first, math.min(first + BATCH - 1, #patches), 1, {}))
+    local points =
+      lattice.of(before, table.move(patches, first, math.min(first + BATCH - 1, #patches), 1, {}))
     visit(points)
     points:free()
   end

@@ -23,7 +23,13 @@ local readf64, writef64 = buffer.readf64, buffer.writef64
 ---@return fun(value: number): number
 local function band(low, high, soft)
   if low > high or soft < 0 then
-    refuse(("in the mask, a range runs upwards and its softness is at least 0, but %g, %g, %g was given"):format(low, high, soft))
+    refuse(
+      ("in the mask, a range runs upwards and its softness is at least 0, but %g, %g, %g was given"):format(
+        low,
+        high,
+        soft
+      )
+    )
   end
   return function(value)
     return ease.step(-soft, 0, math.min(value - low, high - value))
@@ -131,12 +137,23 @@ end)
 -- Lower hills count as this high, in metres, so that a rule for peaks finds none on a plain.
 local LEAST_SPAN = 160
 
-kind("altitude(FROM, TO, SOFT), in percent of the way from the lowest ground to the highest", "nnn", 1, function(points, low, high, soft)
-  local bottom, top = points.terrain:extent()
-  local floor, step = bottom and bottom.z or 0, math.max(top and bottom and top.z - bottom.z or 0, LEAST_SPAN) / 100
-  band(low, high or math.huge, soft or 0)
-  return between_heights(points, floor + low * step, floor + (high or math.huge) * step, (soft or 10) * step)
-end)
+kind(
+  "altitude(FROM, TO, SOFT), in percent of the way from the lowest ground to the highest",
+  "nnn",
+  1,
+  function(points, low, high, soft)
+    local bottom, top = points.terrain:extent()
+    local floor, step =
+      bottom and bottom.z or 0, math.max(top and bottom and top.z - bottom.z or 0, LEAST_SPAN) / 100
+    band(low, high or math.huge, soft or 0)
+    return between_heights(
+      points,
+      floor + low * step,
+      floor + (high or math.huge) * step,
+      (soft or 10) * step
+    )
+  end
+)
 
 kind(
   "curvature(FROM, TO, SOFT), above 0 on ridges and below in hollows",
@@ -150,11 +167,13 @@ kind(
   end
 )
 
-kind("noise(SIZE, SEED)", "nn", 1, function(points, size, seed)
+kind("noise(SIZE, SEED, SOFT)", "nnn", 1, function(points, size, seed, soft)
   local scale = size > 0 and size or refuse("in the mask, the size of noise must be above 0")
-  local weights, fine = points.points:noise(seed or 0, 1 / scale), points.points:noise((seed or 0) + 1, 2 / scale)
+  local width = 3 * math.max(soft or 0.15, 1e-9)
+  local weights, fine =
+    points.points:noise(seed or 0, 1 / scale), points.points:noise((seed or 0) + 1, 2 / scale)
   for at = 0, buffer.len(weights) - 8, 8 do
-    local share = math.clamp((readf64(weights, at) + readf64(fine, at) / 2) / 0.45 + 0.5, 0, 1)
+    local share = math.clamp((readf64(weights, at) + readf64(fine, at) / 2) / width + 0.5, 0, 1)
     writef64(weights, at, share * share * (3 - 2 * share))
   end
   return weights

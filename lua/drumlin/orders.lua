@@ -33,7 +33,11 @@ function orders.apply(terrain, wanted, mode)
     for side, edge in ipairs(info.edges) do
       local differs = each[2 + side % 2] ~= (side % 2 == 1 and info.order_t or info.order_s)
       if differs and select(2, terrain:side(each[1], side)) then
-        refuse(("edge %d must keep its tile count, since it is locked: %s"):format(edge, terrain:edge(edge).locked), "edge", edge)
+        refuse(
+          ("edge %d must keep its tile count, since it is locked: %s"):format(edge, terrain:edge(edge).locked),
+          "edge",
+          edge
+        )
       end
     end
     if each[2] ~= info.order_s or each[3] ~= info.order_t then

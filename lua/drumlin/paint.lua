@@ -56,7 +56,8 @@ end
 ---@param t number
 ---@return integer u, integer v
 function Paint:under(s, t)
-  return math.min(math.floor(s * self.order_s), self.order_s - 1), math.min(math.floor(t * self.order_t), self.order_t - 1)
+  return math.min(math.floor(s * self.order_s), self.order_s - 1),
+    math.min(math.floor(t * self.order_t), self.order_t - 1)
 end
 
 --- Takes over as much of other paint as fits, from tile (0, 0).

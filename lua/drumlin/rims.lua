@@ -83,9 +83,14 @@ local WELD_DISTANCE = 1.1
 function rims.beside(terrain, side, from, to)
   local start, finish = terrain:vertex(from).position, terrain:vertex(to).position
   local reach = math.min(WELD_DISTANCE, (finish - start):length() / 8)
-  for _, vertex in ipairs(terrain:in_box("vertex", start - vec3(reach, reach, reach), start + vec3(reach, reach, reach))) do
+  for _, vertex in
+    ipairs(terrain:in_box("vertex", start - vec3(reach, reach, reach), start + vec3(reach, reach, reach)))
+  do
     for _, other in ipairs(rims.leaving(terrain, vertex)) do
-      local gap = math.max((terrain:vertex(vertex).position - start):length(), (terrain:vertex(other.to).position - finish):length())
+      local gap = math.max(
+        (terrain:vertex(vertex).position - start):length(),
+        (terrain:vertex(other.to).position - finish):length()
+      )
       if other.patch ~= side.patch and gap <= reach then
         return other, gap
       end

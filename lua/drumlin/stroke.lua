@@ -239,7 +239,10 @@ function stroke.spread(terrain, p, options)
     rawset(each, "approaches", approaches)
   end
   if not reached and dabs[1] and terrain:nearest(dabs[1], radius) then
-    report("The brush fell between the corners of the tiles: make it larger" .. (rawget(p, "refine") == false and ", or turn its refining on." or "."))
+    report(
+      "The brush fell between the corners of the tiles: make it larger"
+        .. (rawget(p, "refine") == false and ", or turn its refining on." or ".")
+    )
   end
   return points, strokes
 end

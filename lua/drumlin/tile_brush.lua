@@ -29,11 +29,20 @@ local function outline(terrain, parts)
     for _, tile in ipairs(part.tiles) do
       local u, v = painted:place(tile)
       local corners = { { u, v }, { u, v + 1 }, { u + 1, v + 1 }, { u + 1, v } }
-      local is_inner = { u > 0 and is_in[tile - 1], is_in[tile + width], u + 1 < width and is_in[tile + 1], is_in[tile - width] }
+      local is_inner = {
+        u > 0 and is_in[tile - 1],
+        is_in[tile + width],
+        u + 1 < width and is_in[tile + 1],
+        is_in[tile - width],
+      }
       for side, from in ipairs(corners) do
         local to = corners[side % 4 + 1]
         lines[#lines + 1] = not is_inner[side]
-            and { patch = part.patch, from = { from[1] / width, from[2] / depth }, to = { to[1] / width, to[2] / depth } }
+            and {
+              patch = part.patch,
+              from = { from[1] / width, from[2] / depth },
+              to = { to[1] / width, to[2] / depth },
+            }
           or nil
       end
     end

@@ -23,7 +23,8 @@ local tiling = {}
 ---@field big boolean
 ---@field seed integer
 
-tiling.mask_param = param.mask("mask", { doc = "Where it paints; 'selection' keeps it in the selected patches" })
+tiling.mask_param =
+  param.mask("mask", { doc = "Where it paints; 'selection' keeps it in the selected patches" })
 
 --- Those that `tiling.lay` reads.
 ---@return Param ...
@@ -50,7 +51,12 @@ function tiling.set(terrain, wanted)
   end
   found = table.find(names, wanted) or found or (tonumber(wanted == "" and "0" or wanted) or -1) + 1
   if not sets[found] then
-    refuse(("the bank has no tile set '%s'; it has %s"):format(wanted, #names > 0 and table.concat(names, ", ") or "none"))
+    refuse(
+      ("the bank has no tile set '%s'; it has %s"):format(
+        wanted,
+        #names > 0 and table.concat(names, ", ") or "none"
+      )
+    )
   end
   return found - 1, sets[found]
 end
@@ -82,7 +88,8 @@ local function masked(terrain, parts, given)
   local points = lattice.of(terrain, patches)
   local weight_of = mask.on(points, given)
   for _, part in ipairs(parts) do
-    local at, width, tiles = assert(points.points:points_of(part.patch)), terrain:patch(part.patch).order_s, {}
+    local at, width, tiles =
+      assert(points.points:points_of(part.patch)), terrain:patch(part.patch).order_s, {}
     for _, tile in ipairs(assert(part.tiles)) do
       local first = tile + math.floor(tile / width) + 1
       local north = math.min(weight_of(at[first]), weight_of(at[first + 1]))
@@ -166,7 +173,13 @@ end
 ---@param skipped integer
 function tiling.report_skipped(skipped)
   if skipped > 0 then
-    report(("%d %s held back by a lock, or by the paint round %s."):format(skipped, skipped == 1 and "tile was" or "tiles were", skipped == 1 and "it" or "them"))
+    report(
+      ("%d %s held back by a lock, or by the paint round %s."):format(
+        skipped,
+        skipped == 1 and "tile was" or "tiles were",
+        skipped == 1 and "it" or "them"
+      )
+    )
   end
 end
 
@@ -201,7 +214,13 @@ function tiling.each(terrain, parts, change)
     local last_u, last_v = painted.order_s - 1, painted.order_t - 1
     for index = 1, tiles and #tiles or painted.order_s * painted.order_t do
       local u, v = painted:place(tiles and tiles[index] or index - 1)
-      if is_frozen or locked[1] and u == 0 or locked[2] and v == last_v or locked[3] and u == last_u or locked[4] and v == 0 then
+      if
+        is_frozen
+        or locked[1] and u == 0
+        or locked[2] and v == last_v
+        or locked[3] and u == last_u
+        or locked[4] and v == 0
+      then
         skipped = skipped + 1
       else
         change(painted, u, v)
@@ -219,7 +238,8 @@ end
 function tiling.clear(terrain, parts)
   local patches = {}
   tiling.each(terrain, parts, function(painted, u, v)
-    patches[#patches + 1] = painted:quadrant(u, v) and patches[#patches] ~= painted.patch and painted.patch or nil
+    patches[#patches + 1] = painted:quadrant(u, v) and patches[#patches] ~= painted.patch and painted.patch
+      or nil
     painted:clear(u, v)
   end)
   terrain:mend_tiles(patches, true)

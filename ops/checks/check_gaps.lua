@@ -15,8 +15,17 @@ return {
         table.insert(problems, {
           patch = side.patch,
           edge = side.edge,
-          message = ("edges %d and %d are not joined, and leave a gap of %.3f m"):format(side.edge, other.edge, gap),
-          fix = { op = "weld", level = "vertex", ids = { side.from, side.to, other.from, other.to }, params = { threshold = math.ceil(gap * 1000 + 1) / 1000 } },
+          message = ("edges %d and %d are not joined, and leave a gap of %.3f m"):format(
+            side.edge,
+            other.edge,
+            gap
+          ),
+          fix = {
+            op = "weld",
+            level = "vertex",
+            ids = { side.from, side.to, other.from, other.to },
+            params = { threshold = math.ceil(gap * 1000 + 1) / 1000 },
+          },
         })
       end
     end

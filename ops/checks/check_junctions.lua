@@ -9,7 +9,10 @@ local function middle_of(terrain, side)
   for _, first in ipairs(rims.leaving(terrain, side.to)) do
     local middle = terrain:vertex(first.to).position
     for _, second in ipairs(rims.leaving(terrain, first.to)) do
-      if second.to == side.from and (from - to):length() > math.max((middle - from):length(), (middle - to):length()) then
+      if
+        second.to == side.from
+        and (from - to):length() > math.max((middle - from):length(), (middle - to):length())
+      then
         return first.to
       end
     end
@@ -31,7 +34,10 @@ return {
         and {
           patch = side.patch,
           edge = side.edge,
-          message = ("vertex %d makes a T-junction on edge %d that is not bound, so the ground can crack"):format(middle, side.edge),
+          message = ("vertex %d makes a T-junction on edge %d that is not bound, so the ground can crack"):format(
+            middle,
+            side.edge
+          ),
           fix = { op = "bind", level = "vertex", ids = { middle }, params = { host = side.edge } },
         }
     end

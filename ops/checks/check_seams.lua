@@ -18,17 +18,28 @@ return {
       table.insert(problems, {
         patch = fault.patch,
         at = fault.at,
-        message = ("patch %d has %s"):format(fault.patch, WORDS[fault.kind][math.min(fault.count, 2)]:format(fault.count)),
+        message = ("patch %d has %s"):format(
+          fault.patch,
+          WORDS[fault.kind][math.min(fault.count, 2)]:format(fault.count)
+        ),
         fix = fault.kind ~= "unknown" and { op = "mend_paint" } or nil,
       })
     end
     for _, seam in ipairs(terrain:unlinked(patches)) do
-      if seam.tiles > seam.other_tiles and terrain:has_tiles(seam.patch) and terrain:has_tiles(seam.other) then
+      if
+        seam.tiles > seam.other_tiles
+        and terrain:has_tiles(seam.patch)
+        and terrain:has_tiles(seam.other)
+      then
         local edge = terrain:side(seam.patch, seam.side)
         table.insert(problems, {
           patch = seam.patch,
           edge = edge,
-          message = ("edge %d has %g tiles on one side and %g on the other, so paint cannot run across it"):format(edge, seam.tiles, seam.other_tiles),
+          message = ("edge %d has %g tiles on one side and %g on the other, so paint cannot run across it"):format(
+            edge,
+            seam.tiles,
+            seam.other_tiles
+          ),
         })
       end
     end

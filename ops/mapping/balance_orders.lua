@@ -20,7 +20,14 @@ return {
           local coarse, side = is_ours and patch or seam.other, is_ours and seam.side or seam.other_side
           local info, key = trial:patch(coarse), side % 2 == 1 and "order_t" or "order_s"
           if info[key] == 16 then
-            refuse(("patch %d would need more than 16 tiles along edge %d: split it first"):format(coarse, info.edges[side]), "edge", info.edges[side])
+            refuse(
+              ("patch %d would need more than 16 tiles along edge %d: split it first"):format(
+                coarse,
+                info.edges[side]
+              ),
+              "edge",
+              info.edges[side]
+            )
           end
           trial:set("patch", coarse, { [key] = 2 * info[key] })
           -- The list grows as it is walked.

@@ -6,7 +6,10 @@ return {
   label = "Fit orders",
   doc = "Gives each selected patch the tile counts that bring its tiles nearest to one size.",
   levels = { "patch", "zone" },
-  params = { param.length("tile", { default = 2, min = 0.01, doc = "The size to aim for" }), orders.paint_param },
+  params = {
+    param.length("tile", { default = 2, min = 0.01, doc = "The size to aim for" }),
+    orders.paint_param,
+  },
   ---@param terrain Terrain
   ---@param p { tile: number, paint: string }
   run = function(terrain, p)

@@ -9,7 +9,10 @@ return {
   doc = "Sets how many tiles the selected patches have each way.",
   levels = { "patch", "zone" },
   params = {
-    param.choice("s", { choices = CHOICES, label = "Along s", doc = "Across the patch's arrow in the Arrows view" }),
+    param.choice(
+      "s",
+      { choices = CHOICES, label = "Along s", doc = "Across the patch's arrow in the Arrows view" }
+    ),
     param.choice("t", { choices = CHOICES, label = "Along t", doc = "Along that arrow" }),
     orders.paint_param,
   },

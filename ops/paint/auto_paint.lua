@@ -40,7 +40,10 @@ return {
   doc = "Paints the selection, or everything, by rules. Each is SET #COLOUR displace N: MASK, and later ones win.",
   params = {
     param.rules("rules", { default = DEFAULT_RULES, doc = "One to a line, or with semicolons between" }),
-    param.number("ragged", { default = 0.8, min = 0, max = 1, doc = "How far borders stray within a mask's soft edge" }),
+    param.number(
+      "ragged",
+      { default = 0.8, min = 0, max = 1, doc = "How far borders stray within a mask's soft edge" }
+    ),
     param.toggle("big", { label = "256 tiles", default = true, doc = "Use them where they fit" }),
     param.seed("seed"),
   },
@@ -65,7 +68,11 @@ return {
         end)
       end
       terrain:write_colors(points.points, colors)
-      skipped = skipped + (has_sets and terrain:lay_corners(points.points, wishes, rotations, { big = p.big, seed = p.seed }) or 0)
+      skipped = skipped
+        + (
+          has_sets and terrain:lay_corners(points.points, wishes, rotations, { big = p.big, seed = p.seed })
+          or 0
+        )
     end)
     tiling.report_skipped(skipped)
   end,

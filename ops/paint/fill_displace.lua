@@ -5,7 +5,9 @@ return {
   label = "Fill displace",
   doc = "Gives every tile of the selected patches one bump map of its set.",
   levels = { "patch", "zone" },
-  params = { param.integer("index", { min = 0, max = 15, doc = "In a generated bank, 0 is flat and 15 the roughest" }) },
+  params = {
+    param.integer("index", { min = 0, max = 15, doc = "In a generated bank, 0 is flat and 15 the roughest" }),
+  },
   ---@param terrain Terrain
   ---@param p { index: integer }
   run = function(terrain, p)

@@ -5,7 +5,8 @@ local stroke = require("drumlin.stroke")
 local tiling = require("drumlin.tiling")
 local vec3 = require("drumlin.vec3")
 
-local options = { defaults = { radius = 8, hardness = 0.5 }, inverted = "Paint white, which changes no texture" }
+local options =
+  { defaults = { radius = 8, hardness = 0.5 }, inverted = "Paint white, which changes no texture" }
 
 ---@class ColorParams: StrokeParams
 ---@field color Vec3
@@ -38,7 +39,10 @@ local function stencilled(run, p)
       local dx, dy, dz, right, top = x - dab.at.x, y - dab.at.y, z - dab.at.z, dab.right, dab.top
       local inside = 1 - math.sqrt(dx * dx + dy * dy + dz * dz) / radius
       if inside >= 0 then
-        local grey = image:grey(0.5 + dx * right.x + dy * right.y + dz * right.z, 0.5 + dx * top.x + dy * top.y + dz * top.z)
+        local grey = image:grey(
+          0.5 + dx * right.x + dy * right.y + dz * right.z,
+          0.5 + dx * top.x + dy * top.y + dz * top.z
+        )
         inside = p.falloff == "smooth" and ease.step(0, 1, inside) or inside
         most = math.max(most, grey * (p.hardness + (1 - p.hardness) * inside))
       end

@@ -20,7 +20,8 @@ return {
     local near_u, near_v = math.round(hit.s * painted.order_s), math.round(hit.t * painted.order_t)
     local picked = { color = { painted:color(near_u, near_v) }, displace = painted:displace(u, v) }
     local sets, rotations = terrain:materials(hit.patch, v * painted.order_s + u)
-    local said = painted:tile(u, v, 1) and ("Tile %d, in no known set"):format((painted:tile(u, v, 1))) or "No tile"
+    local said = painted:tile(u, v, 1) and ("Tile %d, in no known set"):format((painted:tile(u, v, 1)))
+      or "No tile"
     if sets and rotations then
       local corner = near_u == u and (near_v == v and 1 or 2) or (near_v == v and 4 or 3)
       picked.set, picked.rotation = sets[corner], rotations[corner]
@@ -34,7 +35,15 @@ return {
       preset(kind .. "color", { color = picked.color })
       preset(kind .. "displace", { index = picked.displace })
     end
-    report(("%s, colour #%02x%02x%02x, displace %d."):format(said, picked.color[1], picked.color[2], picked.color[3], picked.displace))
+    report(
+      ("%s, colour #%02x%02x%02x, displace %d."):format(
+        said,
+        picked.color[1],
+        picked.color[2],
+        picked.color[3],
+        picked.displace
+      )
+    )
     return picked
   end,
 }

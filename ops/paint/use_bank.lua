@@ -4,7 +4,10 @@ return {
   label = "Tile bank",
   doc = "Chooses the textures that tiles are drawn and painted with. Tiles keep their numbers.",
   params = {
-    param.bank("path", { default = "builtin", doc = "A NeL .bank, a folder with an image for each material, or 'builtin'" }),
+    param.bank(
+      "path",
+      { default = "builtin", doc = "A NeL .bank, a folder with an image for each material, or 'builtin'" }
+    ),
   },
   ---@param terrain Terrain
   ---@param p { path: string }

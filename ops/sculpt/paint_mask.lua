@@ -22,7 +22,9 @@ return {
     local painted = terrain:with_attribute("patch", masks.PREFIX .. p.name)
     return sculpt.tint(terrain, painted, sculpt.MASK_COLOR, function(points)
       local weights = points.points:attribute(masks.PREFIX .. p.name)
-return function(point) return buffer.readf64(weights, point * 8) end
+      return function(point)
+        return buffer.readf64(weights, point * 8)
+      end
     end)
   end,
 

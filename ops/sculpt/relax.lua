@@ -7,7 +7,7 @@ local readf64 = buffer.readf64
 return brush.op({
   label = "Relax",
   doc = "Smooths the ground under the brush. Hold Shift with any other brush for this one.",
-  
+
   params = {
     param.integer("passes", { default = 8, min = 1, max = 1000, doc = "More smooth out larger bumps" }),
   },

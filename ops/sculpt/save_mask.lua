@@ -16,10 +16,6 @@ return {
   ---@param p { name: string, mask: Mask }
   run = function(terrain, p)
     local points = lattice.of(terrain, sculpt.ground(terrain))
-    terrain:set_lattice_attribute(
-      points.points,
-      mask.attribute(p.name),
-      mask.weights(points, p.mask)
-    )
+    terrain:set_lattice_attribute(points.points, mask.attribute(p.name), mask.weights(points, p.mask))
   end,
 }

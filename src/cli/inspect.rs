@@ -1,6 +1,5 @@
 //! The commands that only look: `info` and `ops`.
 
-
 use serde_json::{Value, json};
 
 use super::args::{Globals, Inputs};

@@ -162,12 +162,16 @@ fn open_editor(globals: &Globals, inputs: Inputs) -> Outcome {
     }
     let options = HostOptions { keep_last_good: true, timeout: None, ..globals.host_options()? };
     let first = match importer {
-        Some(_) if bank.is_some() => return Err(usage("the editor cannot take --bank with a heightmap: use the Tile bank tool once it is open")),
-Some(tool) => document::Command::Import(tool),
-None if files.is_empty() && bank.is_none() => document::Command::Demo,
-None => document::Command::Open { inputs: files, context, bank },
-};
-editor::run(options, first).map_err(Exit::Failed)
+        Some(_) if bank.is_some() => {
+            return Err(usage(
+                "the editor cannot take --bank with a heightmap: use the Tile bank tool once it is open",
+            ));
+        }
+        Some(tool) => document::Command::Import(tool),
+        None if files.is_empty() && bank.is_none() => document::Command::Demo,
+        None => document::Command::Open { inputs: files, context, bank },
+    };
+    editor::run(options, first).map_err(Exit::Failed)
 }
 
 impl Globals {

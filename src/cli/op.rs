@@ -92,6 +92,9 @@ pub(super) fn help(param: &Param) -> String {
 
 fn command(op: &OpInfo) -> clap::Command {
     let command = Globals::augment_args(Common::augment_args(clap::Command::new("drumlin op")));
+    // A road has a bank too.
+    let is_taken = op.params.iter().any(|param| param.name == "bank");
+    let command = command.mut_arg("bank", |bank| if is_taken { bank.long("tile-bank") } else { bank });
     let arg = |param: &Param| {
         let parser = param.clone();
         let arg =

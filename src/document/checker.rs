@@ -56,7 +56,9 @@ impl Checker {
         self.follow(terrain);
         let slice: Vec<PatchId> = std::iter::from_fn(|| self.waiting.pop_first()).take(SLICE).collect();
         self.forget(&slice);
-        for check in host.checks().iter().filter(|check| !self.broken.contains_key(&check.name)).collect::<Vec<_>>() {
+        for check in
+            host.checks().iter().filter(|check| !self.broken.contains_key(&check.name)).collect::<Vec<_>>()
+        {
             let start = Instant::now();
             match host.check(&check.name, terrain, &slice) {
                 Ok(mut problems) => {
@@ -64,16 +66,21 @@ impl Checker {
                     problems.retain(|problem| slice.binary_search(&problem.patch).is_ok());
                     *self.counts.entry(check.name.clone()).or_default() += problems.len();
                     let found = self.found.entry(check.name.clone()).or_default();
-                    problems.into_iter().for_each(|problem| found.entry(problem.patch).or_default().push(problem));
+                    problems
+                        .into_iter()
+                        .for_each(|problem| found.entry(problem.patch).or_default().push(problem));
                 }
-                Err(failure) if failure.kind == FailureKind::Stopped && start.elapsed() < STUCK => self.waiting.extend(&slice),
+                Err(failure) if failure.kind == FailureKind::Stopped && start.elapsed() < STUCK => {
+                    self.waiting.extend(&slice)
+                }
                 Err(failure) => drop(self.broken.insert(check.name.clone(), failure)),
             }
         }
     }
 
     pub fn findings(&self) -> Findings {
-        let first = |found: &BTreeMap<_, Vec<Problem>>| found.values().flatten().take(MOST_LISTED).cloned().collect();
+        let first =
+            |found: &BTreeMap<_, Vec<Problem>>| found.values().flatten().take(MOST_LISTED).cloned().collect();
         let failed = self.broken.iter().map(|(name, failure)| format!("{name} failed: {failure}"));
         Findings {
             listed: self.found.iter().map(|(name, found)| (name.clone(), first(found))).collect(),
@@ -88,11 +95,21 @@ impl Checker {
         self.index.update(terrain);
         let mut changed = terrain.changes_since(&before).patches;
         changed.extend(terrain.repainted_since(&before).chain(terrain.relabelled_since(&before)));
-        let gone: Vec<PatchId> = changed.iter().copied().filter(|&patch| !terrain.patches.contains(patch)).collect();
+        let gone: Vec<PatchId> =
+            changed.iter().copied().filter(|&patch| !terrain.patches.contains(patch)).collect();
         gone.iter().for_each(|patch| _ = self.waiting.remove(patch));
         self.forget(&gone);
-        let zone_changed = |zone| terrain.zones.get(zone).zip(before.zones.get(zone)).is_some_and(|(now, old)| (now.frozen, &now.name) != (old.frozen, &old.name));
-        if changed.len() > terrain.patches.len() / 4 || terrain.bank != before.bank || terrain.zones.diff(&before.zones).any(zone_changed) {
+        let zone_changed = |zone| {
+            terrain
+                .zones
+                .get(zone)
+                .zip(before.zones.get(zone))
+                .is_some_and(|(now, old)| (now.frozen, &now.name) != (old.frozen, &old.name))
+        };
+        if changed.len() > terrain.patches.len() / 4
+            || terrain.bank != before.bank
+            || terrain.zones.diff(&before.zones).any(zone_changed)
+        {
             return self.waiting = terrain.patches.ids().collect();
         }
         for (patch, version) in changed.into_iter().flat_map(|patch| [(patch, terrain), (patch, &before)]) {
@@ -105,7 +122,8 @@ impl Checker {
 
     fn forget(&mut self, patches: &[PatchId]) {
         for (name, found) in &mut self.found {
-            let dropped: usize = patches.iter().filter_map(|patch| found.remove(patch)).map(|problems| problems.len()).sum();
+            let dropped: usize =
+                patches.iter().filter_map(|patch| found.remove(patch)).map(|problems| problems.len()).sum();
             self.counts.entry(name.clone()).and_modify(|count| *count -= dropped);
         }
     }

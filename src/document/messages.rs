@@ -20,8 +20,8 @@ pub enum Command {
     Open {
         inputs: Vec<PathBuf>,
         context: Vec<PathBuf>,
-/// In place of the one that the files name.
-bank: Option<PathBuf>,
+        /// In place of the one that the files name.
+        bank: Option<PathBuf>,
     },
     /// A new document, made by an op that reads a file.
     Import(ToolUse),
@@ -30,7 +30,10 @@ bank: Option<PathBuf>,
         path: PathBuf,
         replace: bool,
     },
-    Export { path: PathBuf, only_changed: bool },
+    Export {
+        path: PathBuf,
+        only_changed: bool,
+    },
     Run {
         op: String,
         params: Params,
@@ -55,8 +58,10 @@ bank: Option<PathBuf>,
     /// The tool whose guide the view should have.
     Hold(Option<ToolUse>),
     /// Highlights an element, and says this of it.
-PointOut(Element, String),
-Undo, Redo, }
+    PointOut(Element, String),
+    Undo,
+    Redo,
+}
 
 impl From<ToolUse> for Command {
     fn from(ToolUse { op, params }: ToolUse) -> Self {
@@ -110,8 +115,8 @@ pub struct View {
     /// The op that made this document from a file.
     pub imported_by: Option<ToolUse>,
     /// Values that the last op has for the panels of others.
-pub presets: Arc<Vec<ToolUse>>,
-pub findings: Arc<super::Findings>,
-/// How many commands have been dealt with.
+    pub presets: Arc<Vec<ToolUse>>,
+    pub findings: Arc<super::Findings>,
+    /// How many commands have been dealt with.
     pub(super) finished: u64,
 }

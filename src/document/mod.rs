@@ -231,7 +231,17 @@ pub fn remarks(op: &OpInfo, outcome: &Outcome) -> Vec<String> {
     let idle = (!outcome.changed && outcome.writes.is_empty() && op.purpose == Purpose::Edit)
         .then(|| format!("{} found nothing to change.", op.label));
     let written = outcome.writes.iter().map(|(path, _)| format!("Wrote {}.", path.display()));
-    let found = (op.purpose == Purpose::Check).then(|| format!("{} found {}.", op.label, crate::text::count(outcome.problems.len(), "problem")));
-let problems = outcome.problems.iter().take(20).map(|problem| format!("In {} at {:.1}.", problem.describe(&outcome.terrain), problem.position));
-idle.into_iter().chain(outcome.reports.iter().cloned()).chain(written).chain(found).chain(problems).collect()
+    let found = (op.purpose == Purpose::Check)
+        .then(|| format!("{} found {}.", op.label, crate::text::count(outcome.problems.len(), "problem")));
+    let problems = outcome
+        .problems
+        .iter()
+        .take(20)
+        .map(|problem| format!("In {} at {:.1}.", problem.describe(&outcome.terrain), problem.position));
+    idle.into_iter()
+        .chain(outcome.reports.iter().cloned())
+        .chain(written)
+        .chain(found)
+        .chain(problems)
+        .collect()
 }

@@ -27,7 +27,7 @@ pub(super) struct Session {
     view: View,
     preview: Option<Terrain>,
     held: Option<ToolUse>,
-checker: Checker,
+    checker: Checker,
 }
 
 impl Session {
@@ -58,7 +58,8 @@ impl Session {
             wake,
             view,
             preview: None,
-            held: None, checker: Checker::default(),
+            held: None,
+            checker: Checker::default(),
         })
     }
 
@@ -104,23 +105,25 @@ impl Session {
     }
 
     /// Problems are looked for once the user pauses.
-fn check_until_input(&mut self, inputs: &mpsc::Receiver<Input>) -> Option<Input> {
-const PAUSE: Duration = Duration::from_millis(120);
-let (mut wait, mut published) = (PAUSE, Instant::now());
-while self.preview.is_none() && self.checker.is_behind(self.document.terrain()) {
-match inputs.recv_timeout(std::mem::take(&mut wait)) {
-Err(mpsc::RecvTimeoutError::Timeout) => self.checker.step(&self.host, self.document.terrain()),
-input => return input.ok(),
-}
-if published.elapsed() > 4 * PAUSE || !self.checker.is_behind(self.document.terrain()) {
-(self.view.findings, published) = (Arc::new(self.checker.findings()), Instant::now());
-self.publish();
-}
-}
-inputs.recv().ok()
-}
+    fn check_until_input(&mut self, inputs: &mpsc::Receiver<Input>) -> Option<Input> {
+        const PAUSE: Duration = Duration::from_millis(120);
+        let (mut wait, mut published) = (PAUSE, Instant::now());
+        while self.preview.is_none() && self.checker.is_behind(self.document.terrain()) {
+            match inputs.recv_timeout(std::mem::take(&mut wait)) {
+                Err(mpsc::RecvTimeoutError::Timeout) => {
+                    self.checker.step(&self.host, self.document.terrain())
+                }
+                input => return input.ok(),
+            }
+            if published.elapsed() > 4 * PAUSE || !self.checker.is_behind(self.document.terrain()) {
+                (self.view.findings, published) = (Arc::new(self.checker.findings()), Instant::now());
+                self.publish();
+            }
+        }
+        inputs.recv().ok()
+    }
 
-/// While more commands wait, the old guide will do.
+    /// While more commands wait, the old guide will do.
     fn update_guide(&mut self, is_due: bool) {
         let Some(ToolUse { op, params }) = self.held.clone() else {
             return (self.view.guide, self.view.objection) = Default::default();
@@ -202,11 +205,13 @@ inputs.recv().ok()
                 self.tell_of_files(saved);
             }
             Command::Export { path, only_changed } => {
-let options = ExportOptions { only_changed, ..ExportOptions::default() };
-self.tell_of_files(files::export(self.document.terrain(), &path, &options))
-}
-Command::PointOut(element, text) => self.view.message = Message { tone: Tone::Warning, text, element: Some(element) },
-Command::Run { op, params } => {
+                let options = ExportOptions { only_changed, ..ExportOptions::default() };
+                self.tell_of_files(files::export(self.document.terrain(), &path, &options))
+            }
+            Command::PointOut(element, text) => {
+                self.view.message = Message { tone: Tone::Warning, text, element: Some(element) }
+            }
+            Command::Run { op, params } => {
                 let result = self.document.run(&self.host, &op, &params);
                 self.tell_of_op(&op, result, "", start);
             }
@@ -249,24 +254,29 @@ Command::Run { op, params } => {
                 _ => self.say(Tone::Error, FileError::new(file, OPENS_ALONE).to_string()),
             };
         }
-        let with_bank = |mut opened: files::Opened| bank.map_or(Ok(()), |bank| opened.use_bank(bank)).map(|()| opened);
-let opened = match files::open(inputs, context).and_then(with_bank) {
+        let with_bank =
+            |mut opened: files::Opened| bank.map_or(Ok(()), |bank| opened.use_bank(bank)).map(|()| opened);
+        let opened = match files::open(inputs, context).and_then(with_bank) {
             Ok(opened) => opened,
             Err(error) => return self.say(Tone::Error, error.to_string()),
         };
-        let title = match inputs { [] => "Untitled".to_owned(), [one] => file_name(one), _ => text::count(inputs.len(), "file") };
+        let title = match inputs {
+            [] => "Untitled".to_owned(),
+            [one] => file_name(one),
+            _ => text::count(inputs.len(), "file"),
+        };
         let own_file = opened.files.first().filter(|file| {
             opened.files.len() + opened.context.len() == 1 && Format::of(file) == Ok(Format::Drum)
         });
         let patches = text::count(opened.terrain.patches.len(), "patch");
         let bank_warning = opened.bank_warning();
-self.replace(opened.terrain, &title, own_file.cloned());
-self.checker = Checker::new(opened.problems.iter().map(FileError::to_string).collect());
+        self.replace(opened.terrain, &title, own_file.cloned());
+        self.checker = Checker::new(opened.problems.iter().map(FileError::to_string).collect());
         self.view.folder =
             inputs.first().and_then(|input| input.parent()).map(Path::to_owned).unwrap_or_default();
         match opened.problems.as_slice() {
             [] if let Some(warning) = bank_warning => self.say(Tone::Warning, warning),
-[] => self.say(Tone::Plain, format!("Opened {title}: {patches}.")),
+            [] => self.say(Tone::Plain, format!("Opened {title}: {patches}.")),
             [first, ..] => self.say(
                 Tone::Warning,
                 format!("Opened with {}. {first}", text::count(opened.problems.len(), "problem")),
@@ -301,7 +311,9 @@ self.checker = Checker::new(opened.problems.iter().map(FileError::to_string).col
             title: title.to_owned(),
             generation: self.view.generation + 1,
             message: Message::default(),
-            offer: None, imported_by: None, findings: Arc::default(),
+            offer: None,
+            imported_by: None,
+            findings: Arc::default(),
             ..self.view.clone()
         };
     }
@@ -316,9 +328,9 @@ self.checker = Checker::new(opened.problems.iter().map(FileError::to_string).col
             Err(error) => self.say(Tone::Error, format!("Ops will not reload when they are saved: {error}")),
         }
         if !reloaded.is_empty() || self.host.ops() != self.view.ops {
-self.checker.start_again();
-}
-let problems = self.host.problems();
+            self.checker.start_again();
+        }
+        let problems = self.host.problems();
         if let Some(new) = problems.iter().find(|problem| !self.view.problems.contains(problem)) {
             self.say(Tone::Error, format!("Not loaded: {new}"));
         }
@@ -353,8 +365,10 @@ let problems = self.host.problems();
                 let said: Vec<String> =
                     outcome.changed.then_some(timed).into_iter().chain(remarks(&op, &outcome)).collect();
                 self.say(Tone::Plain, format!("{lead}{}", said.join(" ")));
-                self.view.presets = Arc::new(outcome.presets.into_iter().map(|(op, params)| ToolUse { op, params }).collect());
-self.view.offer = outcome.offer.map(|(op, params)| ToolUse { op, params });
+                self.view.presets = Arc::new(
+                    outcome.presets.into_iter().map(|(op, params)| ToolUse { op, params }).collect(),
+                );
+                self.view.offer = outcome.offer.map(|(op, params)| ToolUse { op, params });
             }
             (Err(failure), _) => self.complain(name, &failure),
             (Ok(_), None) => {}

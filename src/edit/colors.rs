@@ -14,14 +14,17 @@ const ROUNDING: u8 = 8;
 pub fn write_colors(terrain: &mut Terrain, lattice: &Lattice, values: &[[u8; 4]]) -> Result<(), Refusal> {
     let flags = terrain.may_have_locks().then(|| lattice.edge_flags());
     let is_written = |point: u32| {
-        values[point as usize][3] != 0 && flags.as_ref().is_none_or(|flags| flags[point as usize] & LOCKED == 0)
+        values[point as usize][3] != 0
+            && flags.as_ref().is_none_or(|flags| flags[point as usize] & LOCKED == 0)
     };
     let mut painted = Vec::new();
     super::sheets::each_patch(terrain, lattice, is_written, |patch, places| {
         let mut paint = terrain.paint_or_blank(patch);
         if paint.fits(terrain.patches[patch].style.orders) {
             let colors = &mut Arc::make_mut(&mut paint).colors;
-            places.filter(|place| is_written(place.1)).for_each(|(index, point)| colors[index].copy_from_slice(&values[point as usize][..3]));
+            places
+                .filter(|place| is_written(place.1))
+                .for_each(|(index, point)| colors[index].copy_from_slice(&values[point as usize][..3]));
             painted.push((patch, paint));
         }
     })?;
@@ -41,7 +44,9 @@ pub fn follow_coarser_sides(terrain: &mut Terrain, patches: &[PatchId]) {
     });
     for (patch, side) in sorted(finer) {
         let mut paint = terrain.paint_or_blank(patch);
-        if terrain.edge_lock(terrain.patches[patch].edges()[side]).is_some() || !paint.fits(terrain.tile_grid(patch).0) {
+        if terrain.edge_lock(terrain.patches[patch].edges()[side]).is_some()
+            || !paint.fits(terrain.tile_grid(patch).0)
+        {
             continue;
         }
         for seam in terrain.seams(patch, side).iter().filter(|seam| seam.tiles[0] > seam.tiles[1]) {
@@ -84,7 +89,12 @@ struct SeamPoint {
     is_between: bool,
 }
 
-fn seam_points<'a>(terrain: &'a Terrain, patch: PatchId, side: usize, seam: &Seam) -> impl Iterator<Item = SeamPoint> + use<'a> {
+fn seam_points<'a>(
+    terrain: &'a Terrain,
+    patch: PatchId,
+    side: usize,
+    seam: &Seam,
+) -> impl Iterator<Item = SeamPoint> + use<'a> {
     let (row, other, seam) = (&terrain.patches[patch], &terrain.patches[seam.patch], *seam);
     fractions(row.tiles_along(side)).enumerate().filter_map(move |(step, along)| {
         let there = seam.follow(along)?;
@@ -92,7 +102,8 @@ fn seam_points<'a>(terrain: &'a Terrain, patch: PatchId, side: usize, seam: &Sea
         Some(SeamPoint {
             index: index_on_side(row.style.orders, side, step),
             along,
-            theirs: fitting(terrain, seam.patch).map_or(WHITE, |paint| paint.color_at(other.style.orders, place)),
+            theirs: fitting(terrain, seam.patch)
+                .map_or(WHITE, |paint| paint.color_at(other.style.orders, place)),
             is_between: (there * f64::from(other.tiles_along(seam.side))).fract() != 0.0,
         })
     })

@@ -17,7 +17,11 @@ pub fn turn(terrain: &mut Terrain, patch: PatchId) -> Result<(), Refusal> {
 
 /// Reverses the patches of whole islands. Given a point and a unit normal, it reflects them too, in the
 /// base and in every layer, so that they still face outwards.
-pub fn flip(terrain: &mut Terrain, patches: &[PatchId], plane: Option<(DVec3, DVec3)>) -> Result<(), Refusal> {
+pub fn flip(
+    terrain: &mut Terrain,
+    patches: &[PatchId],
+    plane: Option<(DVec3, DVec3)>,
+) -> Result<(), Refusal> {
     let flipped: NumberSet = patches.iter().map(|patch| patch.number()).collect();
     let vertices = sorted(patches.iter().flat_map(|&patch| terrain.patches[patch].vertices()));
     let mut controls = Vec::new();
@@ -34,7 +38,8 @@ pub fn flip(terrain: &mut Terrain, patches: &[PatchId], plane: Option<(DVec3, DV
         controls.extend(Some(Control::Vertex(vertex)).filter(|&control| !terrain.is_derived(control)));
         terrain.visit_riders(vertex, |control| controls.push(control));
     }
-    for ((index, field), (center, normal)) in terrain.fields_mut().enumerate().zip(plane.into_iter().cycle()) {
+    for ((index, field), (center, normal)) in terrain.fields_mut().enumerate().zip(plane.into_iter().cycle())
+    {
         for &control in &controls {
             let from = if index == 0 && matches!(control, Control::Vertex(_)) { center } else { DVec3::ZERO };
             field.set(control, from + (field.get(control) - from).reflect(normal));

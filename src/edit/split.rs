@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cuts::{Cuts, halved_edges};
-use super::{BATCH, FLATNESS, fitting_type};
 use super::tiles::{Resampled, retile};
+use super::{BATCH, FLATNESS, fitting_type};
 use crate::bezier::{self, Cubic, Net};
 use crate::refuse;
 use crate::terrain::{
@@ -54,7 +54,8 @@ pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split,
         binds: Vec::new(),
         old_ghost: &old.ghost(),
         ghost: old.ghost(),
-        doubled: Vec::new(), resampled: Vec::new(),
+        doubled: Vec::new(),
+        resampled: Vec::new(),
         result: Split::default(),
     };
     splitter.halves.reserve(2 * patches.len());
@@ -99,7 +100,7 @@ pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split,
         }
     }
     retile(terrain, &resampled)?;
-select_children(terrain, &old, &result.children);
+    select_children(terrain, &old, &result.children);
     terrain.set_ghost(ghost);
     super::sheets::join_ghost(terrain, doubled);
     Ok(result)
@@ -130,8 +131,8 @@ struct Splitter<'a> {
     ghost: Ghost,
     /// The children that have more tiles than their part of the parent had.
     doubled: Vec<PatchId>,
-/// Those of them that have paint.
-resampled: Vec<Resampled>,
+    /// Those of them that have paint.
+    resampled: Vec<Resampled>,
     result: Split,
 }
 
@@ -311,17 +312,21 @@ impl Splitter<'_> {
         let (old, orders) = (self.old, self.new.patches[child].style.orders);
         let old_orders = old.patches[parent].style.orders;
         let is_doubled = (0..2).any(|axis| halves[axis].is_some() && old_orders[axis] == 2);
-if let Some(paint) = old.paint(parent).filter(|paint| paint.fits(old_orders)) {
+        if let Some(paint) = old.paint(parent).filter(|paint| paint.fits(old_orders)) {
             self.new.set_paint(child, Some(Arc::new(paint.part(old_orders, halves))));
-self.resampled.extend(is_doubled.then(|| Resampled { patch: child, old: paint.clone(), old_orders, halves }));
+            self.resampled.extend(is_doubled.then(|| Resampled {
+                patch: child,
+                old: paint.clone(),
+                old_orders,
+                halves,
+            }));
         }
         self.new
             .attributes
             .inherit_sheets(child, &old.attributes, parent, |sheet| sheet.part(orders, halves));
         if let Some(Haunt { entry, wanted }) = self.old_ghost.get(parent) {
             let wanted = wanted.as_ref().map(|sheet| Arc::new(sheet.part(orders, halves)));
-            self.doubled
-                .extend(is_doubled.then_some(child));
+            self.doubled.extend(is_doubled.then_some(child));
             self.ghost.set(child, Haunt { entry: entry.part(halves), wanted });
         }
     }

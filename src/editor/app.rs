@@ -28,8 +28,8 @@ enum Exit {
 enum Dialog {
     File(FileDialog),
     Unsaved,
-/// An op that asks first, with its question.
-Confirm(String, Command),
+    /// An op that asks first, with its question.
+    Confirm(String, Command),
 }
 
 pub struct App {
@@ -107,9 +107,9 @@ impl App {
             self.tools.take_up(tool);
         }
         if !Arc::ptr_eq(&self.view.presets, &newest.presets) {
-newest.presets.iter().for_each(|tool| self.tools.preset(tool));
-}
-self.view = newest;
+            newest.presets.iter().for_each(|tool| self.tools.preset(tool));
+        }
+        self.view = newest;
         let (view, context) = (self.view.clone(), ui.ctx().clone());
         let (mut actions, mut commands) = (Vec::new(), Vec::new());
         let is_taken = self.dialog.is_some() || self.was_typing || self.viewport.pointer.is_dragging();
@@ -131,30 +131,33 @@ self.view = newest;
             .default_size(272.0)
             .size_range(220.0..=480.0)
             .show(ui, |ui| self.tools.show(ui, &view, &mut commands));
-        Panel::right("outliner")
-            .default_size(236.0)
-            .size_range(200.0..=400.0)
-            .show(ui, |ui| {
-let list = Panel::bottom("problems").frame(Frame::NONE).resizable(false);
-if let Some(problem) = list.show(ui, |ui| problems::show(ui, &view, &mut commands)).inner {
-self.viewport.look_at(&view.terrain, &problem);
-commands.push(Command::PointOut(problem.element, format!("In {}.", problem.describe(&view.terrain))));
-}
-self.outliner.show(ui, &view, &mut self.viewport.filters, &mut commands)
-});
+        Panel::right("outliner").default_size(236.0).size_range(200.0..=400.0).show(ui, |ui| {
+            let list = Panel::bottom("problems").frame(Frame::NONE).resizable(false);
+            if let Some(problem) = list.show(ui, |ui| problems::show(ui, &view, &mut commands)).inner {
+                self.viewport.look_at(&view.terrain, &problem);
+                commands.push(Command::PointOut(
+                    problem.element,
+                    format!("In {}.", problem.describe(&view.terrain)),
+                ));
+            }
+            self.outliner.show(ui, &view, &mut self.viewport.filters, &mut commands)
+        });
         CentralPanel::default()
             .frame(Frame::NONE)
             .show(ui, |ui| self.viewport.show(ui, &view, &mut self.tools, &mut commands));
         status::problems(&context, &view, self.viewport.camera.rect);
         if let Some(job) = self.tools.browsing.take() {
-self.ask_for_file(job);
-}
-self.show_dialog(&context);
+            self.ask_for_file(job);
+        }
+        self.show_dialog(&context);
 
         let had_dialog = self.dialog.is_some();
-for command in commands {
+        for command in commands {
             if command == Command::Preview(None) {
-                self.worker.cancel(); } self.send(command); }
+                self.worker.cancel();
+            }
+            self.send(command);
+        }
         actions.into_iter().for_each(|action| self.act(action, &context));
         self.try_to_leave();
         if self.dialog.is_some() != had_dialog {
@@ -181,9 +184,7 @@ for command in commands {
             Action::Undo => self.worker.send(Command::Undo),
             Action::Redo => self.worker.send(Command::Redo),
             Action::FindTool => self.tools.start_search(context),
-            Action::Apply => {
-                self.tools.apply(&view).into_iter().for_each(|command| self.send(command))
-            }
+            Action::Apply => self.tools.apply(&view).into_iter().for_each(|command| self.send(command)),
             Action::SelectAll => self.worker.send(Command::SelectAll),
             Action::SelectNone => self.worker.send(select(view.terrain.workspace.level, SelectMode::Replace)),
             Action::SetLevel(level) => self.worker.send(select(level, SelectMode::Add)),
@@ -192,10 +193,10 @@ for command in commands {
             Action::ScaleBrush(factor) => drop(self.tools.scale_brush(&view, factor)),
             Action::ToggleCage => self.viewport.hides_cage ^= true,
             Action::ToggleBumps => self.viewport.tessellation.is_smooth ^= true,
-Action::NextShading => self.viewport.shading = self.viewport.shading.next(),
-Action::SetShading(shading) => self.viewport.shading = shading,
-Action::ChooseBank => self.ask_for_file(FileJob::Bank),
-Action::Op(index) => {
+            Action::NextShading => self.viewport.shading = self.viewport.shading.next(),
+            Action::SetShading(shading) => self.viewport.shading = shading,
+            Action::ChooseBank => self.ask_for_file(FileJob::Bank),
+            Action::Op(index) => {
                 self.tools.invoke(&view.ops[index]).into_iter().for_each(|command| self.send(command))
             }
         }
@@ -203,17 +204,19 @@ Action::Op(index) => {
     }
 
     fn send(&mut self, command: Command) {
-let question = match &command {
-Command::Run { op, .. } => self.view.ops.iter().find(|known| known.name == *op).and_then(|op| op.confirm.clone()),
-_ => None,
-};
-match question {
-Some(question) => self.dialog = Some(Dialog::Confirm(question, command)),
-None => self.worker.send(command),
-}
-}
+        let question = match &command {
+            Command::Run { op, .. } => {
+                self.view.ops.iter().find(|known| known.name == *op).and_then(|op| op.confirm.clone())
+            }
+            _ => None,
+        };
+        match question {
+            Some(question) => self.dialog = Some(Dialog::Confirm(question, command)),
+            None => self.worker.send(command),
+        }
+    }
 
-fn ask_for_file(&mut self, job: FileJob) {
+    fn ask_for_file(&mut self, job: FileJob) {
         self.dialog = Some(Dialog::File(FileDialog::new(job, &self.view)));
     }
 
@@ -241,12 +244,14 @@ fn ask_for_file(&mut self, job: FileJob) {
                     redo.into_iter().for_each(|command| self.worker.send(command));
                 }
             },
-            Some(Dialog::Confirm(question, command)) => match dialogs::modal(context, "Are you sure?", |ui| drop(ui.label(&*question)), &["Yes"]) {
-Answer::Waiting => return,
-Answer::Cancelled => {}
-Answer::Given(_) => self.worker.send(command.clone()),
-},
-Some(Dialog::Unsaved) => match dialogs::ask_about_unsaved(context, &self.view) {
+            Some(Dialog::Confirm(question, command)) => {
+                match dialogs::modal(context, "Are you sure?", |ui| drop(ui.label(&*question)), &["Yes"]) {
+                    Answer::Waiting => return,
+                    Answer::Cancelled => {}
+                    Answer::Given(_) => self.worker.send(command.clone()),
+                }
+            }
+            Some(Dialog::Unsaved) => match dialogs::ask_about_unsaved(context, &self.view) {
                 Answer::Waiting => return,
                 Answer::Cancelled => self.exit = None,
                 Answer::Given(false) => self.go(),

@@ -96,14 +96,14 @@ impl Camera {
     }
 
     /// Turns to look at ground with this normal. It keeps its heading if that is level.
-pub fn face(&mut self, normal: DVec3) {
-self.pitch = normal.z.asin().clamp(-0.9, 0.9);
-if normal.z.abs() < 0.95 {
-self.yaw = normal.x.atan2(-normal.y);
-}
-}
+    pub fn face(&mut self, normal: DVec3) {
+        self.pitch = normal.z.asin().clamp(-0.9, 0.9);
+        if normal.z.abs() < 0.95 {
+            self.yaw = normal.x.atan2(-normal.y);
+        }
+    }
 
-pub fn frame(&mut self, bounds: Bounds) {
+    pub fn frame(&mut self, bounds: Bounds) {
         if bounds.is_empty() {
             return;
         }

@@ -66,8 +66,8 @@ pub enum FileJob {
     Export,
     /// An image, for this param of the chosen tool.
     Choose(String),
-/// A tile bank, for the op `use_bank`.
-Bank,
+    /// A tile bank, for the op `use_bank`.
+    Bank,
 }
 
 pub enum Chosen {
@@ -86,7 +86,8 @@ pub struct FileDialog {
     complaint: String,
     /// What the user has been warned that they would replace.
     replacing: Option<PathBuf>,
-    selects_name: bool, only_changed: bool,
+    selects_name: bool,
+    only_changed: bool,
 }
 
 impl FileDialog {
@@ -106,7 +107,9 @@ impl FileDialog {
             name,
             complaint,
             replacing: None,
-            selects_name: true, only_changed: false };
+            selects_name: true,
+            only_changed: false,
+        };
         dialog.enter(&view.folder.join("."));
         dialog
     }
@@ -118,8 +121,11 @@ impl FileDialog {
                 "A .drum, .bpt, zone file or heightmap. With no name, all the zones in this folder open as one world.",
             ),
             FileJob::Choose(_) => ("Choose", "A grey image or a heightmap: PNG, TIFF, EXR or RAW."),
-            FileJob::Bank => ("Use bank", "A NeL .bank, or 'builtin'. With no name, the images in this folder become the materials."),
-FileJob::Save => ("Save", "A .drum keeps everything. For other formats, use Export."),
+            FileJob::Bank => (
+                "Use bank",
+                "A NeL .bank, or 'builtin'. With no name, the images in this folder become the materials.",
+            ),
+            FileJob::Save => ("Save", "A .drum keeps everything. For other formats, use Export."),
             FileJob::Export => (
                 "Export",
                 "The extension picks the format: .glb, .obj, .bpt, .zone or .bank. Put {zone} in the name for a file per zone.",
@@ -132,9 +138,9 @@ FileJob::Save => ("Save", "A .drum keeps everything. For other formats, use Expo
             let label = ui.label(RichText::new(hint).color(theme::FAINT));
             self.name_field(ui, label.id);
             if self.job == FileJob::Export && self.is_zones() {
-ui.checkbox(&mut self.only_changed, "Only the zones that changed");
-}
-ui.label(RichText::new(&self.complaint).color(theme::WARNING));
+                ui.checkbox(&mut self.only_changed, "Only the zones that changed");
+            }
+            ui.label(RichText::new(&self.complaint).color(theme::WARNING));
         };
         match modal(context, title, body, &[button]) {
             Answer::Given(_) => self.accept(view).map_or_else(
@@ -150,10 +156,10 @@ ui.label(RichText::new(&self.complaint).color(theme::WARNING));
     }
 
     fn is_zones(&self) -> bool {
-Format::of(Path::new(self.name.trim().trim_matches('"'))) == Ok(Format::Nel)
-}
+        Format::of(Path::new(self.name.trim().trim_matches('"'))) == Ok(Format::Nel)
+    }
 
-fn enter(&mut self, folder: &Path) {
+    fn enter(&mut self, folder: &Path) {
         self.folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
         self.entries = self.read_folder(folder);
     }
@@ -217,7 +223,7 @@ fn enter(&mut self, folder: &Path) {
                 raster::EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known))
             }),
             (FileJob::Bank, format) => format == Ok(Format::Bank),
-(job, Err(_)) => *job == FileJob::Open && importer(&self.ops, path).is_some(),
+            (job, Err(_)) => *job == FileJob::Open && importer(&self.ops, path).is_some(),
             (FileJob::Open, Ok(format)) => format.can_open(),
             (job, Ok(format)) => (*job == FileJob::Save) == (format == Format::Drum),
         };
@@ -240,12 +246,21 @@ fn enter(&mut self, folder: &Path) {
         let mut path = self.folder.join(self.name.trim().trim_matches('"'));
         let openable = files::expand(std::slice::from_ref(&path)).is_ok_and(|files| files[0].is_file());
         if self.job == FileJob::Open && openable {
-            return Ok(Chosen::Command(Command::Open { inputs: vec![path], context: Vec::new(), bank: None })); }
-let is_built_in = self.name.trim() == BankLink::BUILT_IN;
-if self.job == FileJob::Bank && (path.exists() || is_built_in) {
-let path = if is_built_in { BankLink::BUILT_IN.into() } else { path.to_string_lossy().into_owned() };
-return Ok(Chosen::Command(Command::Run { op: "use_bank".to_owned(), params: [("path".to_owned(), ParamValue::Text(path))].into() }));
-}
+            return Ok(Chosen::Command(Command::Open {
+                inputs: vec![path],
+                context: Vec::new(),
+                bank: None,
+            }));
+        }
+        let is_built_in = self.name.trim() == BankLink::BUILT_IN;
+        if self.job == FileJob::Bank && (path.exists() || is_built_in) {
+            let path =
+                if is_built_in { BankLink::BUILT_IN.into() } else { path.to_string_lossy().into_owned() };
+            return Ok(Chosen::Command(Command::Run {
+                op: "use_bank".to_owned(),
+                params: [("path".to_owned(), ParamValue::Text(path))].into(),
+            }));
+        }
         if let (FileJob::Choose(param), true) = (&self.job, path.is_file()) {
             return Ok(Chosen::Param(param.clone(), path));
         }

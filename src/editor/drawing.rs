@@ -84,7 +84,11 @@ impl Drawing {
             frame.commands.push(Command::Preview(Some(tool)));
         }
         let at = over.or(at.filter(|_| self.is_held()));
-        match kind { GizmoKind::Tiles => {} GizmoKind::Point => paint_handles(frame, at), _ => self.paint_ring(frame, op, at, modifiers) }
+        match kind {
+            GizmoKind::Tiles => {}
+            GizmoKind::Point => paint_handles(frame, at),
+            _ => self.paint_ring(frame, op, at, modifiers),
+        }
     }
 
     pub fn let_go(&mut self, commands: &mut Vec<Command>) {
@@ -103,9 +107,10 @@ impl Drawing {
         ground.update(&frame.view.terrain);
         let (control, shift) = (ParamValue::Toggle(modifiers.command), ParamValue::Toggle(modifiers.shift));
         let stand_in = frame.view.ops.iter().find(|other| {
-op.gizmo.as_ref().is_some_and(|gizmo| gizmo.shift.as_ref() == Some(&other.name)) && other.gizmo.as_ref().is_some_and(|gizmo| gizmo.kind.is_brush())
-});
-let used = stand_in.filter(|_| kind.is_brush() && modifiers.shift).unwrap_or(op);
+            op.gizmo.as_ref().is_some_and(|gizmo| gizmo.shift.as_ref() == Some(&other.name))
+                && other.gizmo.as_ref().is_some_and(|gizmo| gizmo.kind.is_brush())
+        });
+        let used = stand_in.filter(|_| kind.is_brush() && modifiers.shift).unwrap_or(op);
         let Some(gizmo) = &used.gizmo else { return };
         let mut params: Params = gizmo.pointed().iter().skip(1).cloned().zip([control, shift]).collect();
         // So that a value that is still being typed counts for this stroke.

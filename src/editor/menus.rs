@@ -29,7 +29,11 @@ pub enum Action {
     SetLevel(Level),
     FrameSelection,
     FrameAll,
-    ToggleCage, ToggleBumps, NextShading, SetShading(Shading), ChooseBank,
+    ToggleCage,
+    ToggleBumps,
+    NextShading,
+    SetShading(Shading),
+    ChooseBank,
     /// By this factor.
     ScaleBrush(f64),
     /// By its place among the view's ops.
@@ -57,7 +61,7 @@ const MENUS: [(&str, &[Entry]); 3] = [
             entry(Action::SaveAs, "Save as…", CTRL_SHIFT, Key::S),
             entry(Action::Export, "Export…", CTRL, Key::E),
             (Action::ChooseBank, "Tile bank…", None),
-entry(Action::Quit, "Quit", CTRL, Key::Q),
+            entry(Action::Quit, "Quit", CTRL, Key::Q),
         ],
     ),
     (
@@ -77,8 +81,8 @@ entry(Action::Quit, "Quit", CTRL, Key::Q),
             entry(Action::FrameSelection, "Frame the selection", PLAIN, Key::F),
             entry(Action::FrameAll, "Frame everything", PLAIN, Key::Home),
             entry(Action::ToggleCage, "Show or hide the cage", PLAIN, Key::C),
-entry(Action::NextShading, "Next view", PLAIN, Key::V),
-entry(Action::ToggleBumps, "Show or hide displacement", Modifiers::SHIFT, Key::V),
+            entry(Action::NextShading, "Next view", PLAIN, Key::V),
+            entry(Action::ToggleBumps, "Show or hide displacement", Modifiers::SHIFT, Key::V),
         ],
     ),
 ];
@@ -160,13 +164,17 @@ pub fn bar(ui: &mut Ui, view: &View, shading: Shading, actions: &mut Vec<Action>
             }
         }
         ui.separator();
-let views = ui.menu_button(format!("{shading} ⏷"), |ui| {
-for &other in Shading::ALL {
-actions.extend(ui.selectable_label(other == shading, other.name()).clicked().then_some(Action::SetShading(other)));
-}
-});
-super::params::named(views.response, "Views").on_hover_text("How the ground is shown (V)");
-ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+        let views = ui.menu_button(format!("View: {shading}"), |ui| {
+            for &other in Shading::ALL {
+                actions.extend(
+                    ui.selectable_label(other == shading, other.name())
+                        .clicked()
+                        .then_some(Action::SetShading(other)),
+                );
+            }
+        });
+        super::params::named(views.response, "Views").on_hover_text("How the ground is shown (V)");
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             ui.label(RichText::new(text::count(view.terrain.patches.len(), "patch")).color(theme::FAINT));
             if view.unsaved {
                 ui.label(RichText::new("not saved").color(theme::WARNING));

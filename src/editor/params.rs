@@ -21,22 +21,29 @@ pub fn show(
     let value_of = |name: &str| {
         before.get(name).or_else(|| params.iter().find(|param| param.name == name)?.default.as_ref())
     };
-    let is_shown = |param: &&Param| param.when.iter().all(|(name, wanted)| value_of(name).is_some_and(|value| wanted.contains(value)));
-let (wide, narrow): (Vec<&Param>, Vec<&Param>) = params.iter().filter(is_shown).partition(|param| matches!(param.kind, ParamKind::TileSet | ParamKind::Rules));
-for param in wide {
-let old = value_of(&param.name).map(ParamValue::to_string).unwrap_or_default();
-let mut text = old.clone();
-if param.kind == ParamKind::Rules {
-let field = drafted(ui, &mut text, |draft| TextEdit::multiline(draft).desired_width(f32::INFINITY).font(egui::TextStyle::Small));
-named(field, &param.label).on_hover_text(&param.doc);
-} else if ui.push_id(&param.name, |ui| palette::show(ui, terrain, &mut text)).inner {
-*browsing = Some(FileJob::Bank);
-}
-values.extend((text != old).then(|| (param.name.clone(), ParamValue::Text(text))));
-}
-Grid::new("params").num_columns(2).spacing([10.0, 6.0]).min_col_width(64.0).show(ui, |ui| {
-for param in narrow {
-let (mut value, title) = (value_of(&param.name).cloned(), param.label.clone());
+    let is_shown = |param: &&Param| {
+        param.when.iter().all(|(name, wanted)| value_of(name).is_some_and(|value| wanted.contains(value)))
+    };
+    let (wide, narrow): (Vec<&Param>, Vec<&Param>) = params
+        .iter()
+        .filter(is_shown)
+        .partition(|param| matches!(param.kind, ParamKind::TileSet | ParamKind::Rules));
+    for param in wide {
+        let old = value_of(&param.name).map(ParamValue::to_string).unwrap_or_default();
+        let mut text = old.clone();
+        if param.kind == ParamKind::Rules {
+            let field = drafted(ui, &mut text, |draft| {
+                TextEdit::multiline(draft).desired_width(f32::INFINITY).font(egui::TextStyle::Small)
+            });
+            named(field, &param.label).on_hover_text(&param.doc);
+        } else if ui.push_id(&param.name, |ui| palette::show(ui, terrain, &mut text)).inner {
+            *browsing = Some(FileJob::Bank);
+        }
+        values.extend((text != old).then(|| (param.name.clone(), ParamValue::Text(text))));
+    }
+    Grid::new("params").num_columns(2).spacing([10.0, 6.0]).min_col_width(64.0).show(ui, |ui| {
+        for param in narrow {
+            let (mut value, title) = (value_of(&param.name).cloned(), param.label.clone());
             let label = if param.default.is_some() {
                 ui.label(title)
             } else {
@@ -50,8 +57,11 @@ let (mut value, title) = (value_of(&param.name).cloned(), param.label.clone());
                 Some(value) => drop(ui.horizontal(|ui| {
                     widget(ui, param, value, &label, terrain);
                     if param.kind == ParamKind::Image && named(ui.button("…"), "Browse").clicked() {
-                        *browsing = Some(FileJob::Choose(param.name.clone())); }
-if param.kind == ParamKind::Bank && named(ui.button("…"), "Browse").clicked() { *browsing = Some(FileJob::Bank); }
+                        *browsing = Some(FileJob::Choose(param.name.clone()));
+                    }
+                    if param.kind == ParamKind::Bank && named(ui.button("…"), "Browse").clicked() {
+                        *browsing = Some(FileJob::Bank);
+                    }
                 })),
                 None => drop(ui.weak("automatic")),
             }
@@ -71,14 +81,14 @@ fn widget(ui: &mut Ui, param: &Param, value: &mut ParamValue, label: &Response, 
         ParamValue::Number(number) => ui.add(drag_value(param, number)),
         ParamValue::Toggle(toggle) => ui.checkbox(toggle, ""),
         ParamValue::Vector(color) if param.kind == ParamKind::Color => {
-let mut channels = color.to_array().map(|channel| channel.round() as u8);
-let button = ui.color_edit_button_srgb(&mut channels);
-if button.changed() {
-*color = channels.map(f64::from).into();
-}
-button
-}
-ParamValue::Vector(vector) => return components(ui, param, vector.as_mut(), &["x", "y", "z"]),
+            let mut channels = color.to_array().map(|channel| channel.round() as u8);
+            let button = ui.color_edit_button_srgb(&mut channels);
+            if button.changed() {
+                *color = channels.map(f64::from).into();
+            }
+            button
+        }
+        ParamValue::Vector(vector) => return components(ui, param, vector.as_mut(), &["x", "y", "z"]),
         ParamValue::Pair(pair) => return components(ui, param, pair, &["first", "second"]),
         ParamValue::Path(path) => {
             let mut typed = path.to_string();
@@ -166,15 +176,15 @@ pub fn named(response: Response, name: &str) -> Response {
 }
 
 fn text_field(ui: &mut Ui, value: &mut String) -> Response {
-drafted(ui, value, |draft| TextEdit::singleline(draft).desired_width(110.0))
+    drafted(ui, value, |draft| TextEdit::singleline(draft).desired_width(110.0))
 }
 
 /// Half-typed text is not a value to redo the op with, so it counts once the field is left.
 fn drafted(ui: &mut Ui, value: &mut String, field: impl FnOnce(&mut String) -> TextEdit) -> Response {
-let id = ui.next_auto_id().with("draft");
-let mut draft = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| value.clone());
-let field = ui.add(field(&mut draft));
-if field.has_focus() {
+    let id = ui.next_auto_id().with("draft");
+    let mut draft = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| value.clone());
+    let field = ui.add(field(&mut draft));
+    if field.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, draft));
     } else {
         *value = draft;

@@ -64,9 +64,13 @@ impl Pointer {
             op.as_ref().zip(kind.filter(|kind| kind.is_brush() || *kind == GizmoKind::Point))
         {
             (self.under, self.drag) = (None, None);
-            let over = ui.input(|input| input.pointer.latest_pos()).filter(|_| kind == GizmoKind::Tiles && !is_navigating && response.contains_pointer());
-let place = over.and_then(|at| frame.picker.ground(at)).map(|hit| ParamValue::Path(StrokePath(vec![vec![hit.position.into()]])));
-self.hold(Some(frame.tools.with(op, place)), frame.commands);
+            let over = ui
+                .input(|input| input.pointer.latest_pos())
+                .filter(|_| kind == GizmoKind::Tiles && !is_navigating && response.contains_pointer());
+            let place = over
+                .and_then(|at| frame.picker.ground(at))
+                .map(|hit| ParamValue::Path(StrokePath(vec![vec![hit.position.into()]])));
+            self.hold(Some(frame.tools.with(op, place)), frame.commands);
             return self.drawing.handle(frame, op, kind, is_navigating);
         }
         self.drawing.let_go(frame.commands);
@@ -227,8 +231,7 @@ fn begin(frame: &mut Frame, op: Option<Arc<OpInfo>>, gizmo: Option<Gizmo>, start
     let (view, picker, workspace) = (frame.view, frame.picker, &frame.view.terrain.workspace);
     let grabbed = gizmo.and_then(|gizmo| Some((gizmo, gizmo.part_at(picker.camera, start)?)));
     let on_shift = view.ops.iter().find(|op| {
-        op.gizmo.as_ref().is_some_and(|gizmo| gizmo.on_shift_drag)
-            && op.applies_at(workspace.level)
+        op.gizmo.as_ref().is_some_and(|gizmo| gizmo.on_shift_drag) && op.applies_at(workspace.level)
     });
     if let Some(op) = on_shift.filter(|_| frame.ui.input(|input| input.modifiers.shift)) {
         let on_selection = picker.ground(start).filter(|hit| {

@@ -21,7 +21,7 @@ pub struct Tools {
     /// Shown in place of `values` during a drag, which may yet be cancelled.
     pub dragged: Option<Params>,
     /// The file that the user wants to choose.
-pub browsing: Option<FileJob>,
+    pub browsing: Option<FileJob>,
 }
 
 impl Tools {
@@ -84,7 +84,7 @@ impl Tools {
         });
         tool.params.extend(values);
         let sizes = |op: &OpInfo| op.gizmo.as_ref()?.size().cloned();
-if let Some((name, radius)) = sizes(op).zip(sizes(chosen).and_then(|name| self.number(chosen, &name)))
+        if let Some((name, radius)) = sizes(op).zip(sizes(chosen).and_then(|name| self.number(chosen, &name)))
         {
             tool.params.insert(name, ParamValue::Number(radius));
         }
@@ -111,23 +111,26 @@ if let Some((name, radius)) = sizes(op).zip(sizes(chosen).and_then(|name| self.n
     pub fn scale_brush(&mut self, view: &View, factor: f64) -> Option<Command> {
         let op = self.chosen(view)?;
         let name = op.gizmo.as_ref()?.size()?;
-let radius = match self.number(&op, name)? {
-steps if op.params.iter().any(|param| param.name == *name && param.is_whole()) => steps + (factor - 1.0).signum(),
-metres => (metres * factor * 10.0).round() / 10.0,
-};
-self.set(view, name, ParamValue::Number(radius))
+        let radius = match self.number(&op, name)? {
+            steps if op.params.iter().any(|param| param.name == *name && param.is_whole()) => {
+                steps + (factor - 1.0).signum()
+            }
+            metres => (metres * factor * 10.0).round() / 10.0,
+        };
+        self.set(view, name, ParamValue::Number(radius))
     }
 
     /// A brush's settings are for its next stroke, and an op that asks first is never redone unasked.
     fn redo(&self, op: &OpInfo) -> Option<Command> {
-        (!is_brush(op) && op.confirm.is_none()).then(|| Command::Adjust { op: op.name.clone(), params: self.values_for(op) })
+        (!is_brush(op) && op.confirm.is_none())
+            .then(|| Command::Adjust { op: op.name.clone(), params: self.values_for(op) })
     }
 
     pub fn preset(&mut self, tool: &ToolUse) {
-self.values.entry(tool.op.clone()).or_default().extend(tool.params.clone());
-}
+        self.values.entry(tool.op.clone()).or_default().extend(tool.params.clone());
+    }
 
-/// Picks a tool up, with these values.
+    /// Picks a tool up, with these values.
     pub fn take_up(&mut self, tool: ToolUse) {
         self.chosen = Some(tool.op.clone());
         self.commit(tool);
@@ -229,7 +232,8 @@ self.values.entry(tool.op.clone()).or_default().extend(tool.params.clone());
             .push_id(&op.name, |ui| params::show(ui, &shown, &mut values, &view.terrain, &mut self.browsing))
             .inner;
         ui.add_space(4.0);
-        let is_adjustable = !shown.is_empty() && self.redo(op).is_some() && view.adjustable.as_ref() == Some(&op.name);
+        let is_adjustable =
+            !shown.is_empty() && self.redo(op).is_some() && view.adjustable.as_ref() == Some(&op.name);
         let is_live = is_adjustable && !view.last_op_failed;
         let mut applied = false;
         ui.horizontal(|ui| {
@@ -245,7 +249,7 @@ self.values.entry(tool.op.clone()).or_default().extend(tool.params.clone());
         });
         let hint = match op.gizmo.as_ref().map(|gizmo| gizmo.kind) {
             Some(kind) if kind.is_brush() => &brush_hint(op, view),
-Some(kind) if kind.follows_pointer() => "Escape puts the tool down.",
+            Some(kind) if kind.follows_pointer() => "Escape puts the tool down.",
             _ if is_live => "Changing a value redoes the result.",
             _ if is_adjustable => "Not applied. Changing a value tries again.",
             Some(_) => "Drag the gizmo, or type values and press Enter.",
@@ -264,11 +268,22 @@ Some(kind) if kind.follows_pointer() => "Escape puts the tool down.",
 }
 
 fn brush_hint(op: &OpInfo, view: &View) -> String {
-let Some(gizmo) = &op.gizmo else { return String::new() };
-let ctrl = op.params.iter().find(|param| Some(&param.name) == gizmo.params.get(1)).map(|param| format!(" Ctrl: {}.", param.doc));
-let shift = view.ops.iter().find(|op| Some(&op.name) == gizmo.shift.as_ref()).map(|op| format!(" Shift: {}.", op.label));
-let resize = gizmo.size().map(|_| " [ and ] resize.".to_owned());
-format!("Drag on the ground.{} Escape puts it down.", [ctrl, shift, resize].into_iter().flatten().collect::<String>())
+    let Some(gizmo) = &op.gizmo else { return String::new() };
+    let ctrl = op
+        .params
+        .iter()
+        .find(|param| Some(&param.name) == gizmo.params.get(1))
+        .map(|param| format!(" Ctrl: {}.", param.doc));
+    let shift = view
+        .ops
+        .iter()
+        .find(|op| Some(&op.name) == gizmo.shift.as_ref())
+        .map(|op| format!(" Shift: {}.", op.label));
+    let resize = gizmo.size().map(|_| " [ and ] resize.".to_owned());
+    format!(
+        "Drag on the ground.{} Escape puts it down.",
+        [ctrl, shift, resize].into_iter().flatten().collect::<String>()
+    )
 }
 
 fn pointed_params(op: &OpInfo) -> &[String] {

@@ -37,8 +37,8 @@ pub struct Viewport {
     /// Chunks that were redone since the picture was last drawn.
     pub redone: BTreeSet<usize>,
     pub repainted: BTreeSet<usize>,
-pub shading: Shading,
-pub lines: Vec<Line>,
+    pub shading: Shading,
+    pub lines: Vec<Line>,
     pub tints: Vec<Arc<Tint>>,
     pub hides_cage: bool,
     pub filters: Filters,
@@ -67,7 +67,7 @@ impl Viewport {
 
         self.repainted.extend(self.tessellation.repainted());
 
-// A picture in OpenGL has its first row at the bottom.
+        // A picture in OpenGL has its first row at the bottom.
         ui.painter().image(
             SCENE_TEXTURE,
             response.rect,
@@ -96,15 +96,16 @@ impl Viewport {
     }
 
     /// From the side that the ground faces, since it may be under an overhang or behind a hill.
-pub fn look_at(&mut self, terrain: &Terrain, problem: &Problem) {
-if terrain.patches.contains(problem.patch) {
-let net = terrain.shape().net(problem.patch);
-self.camera.face(net.normal(0.5, 0.5));
-self.camera.frame(Bounds::around([problem.position]).grown(net.bounds().size().length().max(8.0) / 2.5));
-}
-}
+    pub fn look_at(&mut self, terrain: &Terrain, problem: &Problem) {
+        if terrain.patches.contains(problem.patch) {
+            let net = terrain.shape().net(problem.patch);
+            self.camera.face(net.normal(0.5, 0.5));
+            self.camera
+                .frame(Bounds::around([problem.position]).grown(net.bounds().size().length().max(8.0) / 2.5));
+        }
+    }
 
-/// Everything, if `bounds` is empty.
+    /// Everything, if `bounds` is empty.
     pub fn frame(&mut self, bounds: Bounds) {
         self.camera.frame(if bounds.is_empty() { self.tessellation.index().bounds() } else { bounds });
     }
@@ -152,11 +153,17 @@ self.camera.frame(Bounds::around([problem.position]).grown(net.bounds().size().l
             );
         }
         let corner = rect.left_top() + Vec2::splat(14.0);
-self.shading.legend(&painter, corner);
-if self.shading == Shading::Textured && view.terrain.bank.loaded().is_none() {
-overlay::label(&painter, corner, Align2::LEFT_TOP, "To see these tiles, choose their bank in the File menu", theme::WARNING);
-}
-let help = "Right-drag orbits   Middle-drag pans   Wheel zooms   F frames";
+        self.shading.legend(&painter, corner);
+        if self.shading == Shading::Textured && view.terrain.bank.loaded().is_none() {
+            overlay::label(
+                &painter,
+                corner,
+                Align2::LEFT_TOP,
+                "To see these tiles, choose their bank in the File menu",
+                theme::WARNING,
+            );
+        }
+        let help = "Right-drag orbits   Middle-drag pans   Wheel zooms   F frames";
         overlay::label(
             &painter,
             rect.right_bottom() - Vec2::new(12.0, 10.0),

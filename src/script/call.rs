@@ -27,10 +27,10 @@ pub struct Outcome {
     pub writes: Vec<(PathBuf, Terrain)>,
     /// An op that it suggests as the next step.
     pub offer: Option<(String, Params)>,
-/// Values for the panels of other ops.
-pub presets: Vec<(String, Params)>,
-/// What a check has found.
-pub problems: Vec<Problem>,
+    /// Values for the panels of other ops.
+    pub presets: Vec<(String, Params)>,
+    /// What a check has found.
+    pub problems: Vec<Problem>,
 }
 
 impl Outcome {
@@ -130,7 +130,9 @@ impl Vm {
         self.watchdog.next_step();
         self.reports.take();
         self.writes.take();
-        self.offer.take(); self.presets.take(); self.allow_files(&op.info, params);
+        self.offer.take();
+        self.presets.take();
+        self.allow_files(&op.info, params);
         let before = ground.borrow::<Ground>()?.terrain.clone();
         let values = self.run_body(lua, op, ground, params, functions);
         self.given_images.take();
@@ -148,14 +150,19 @@ impl Vm {
             *ground = Ground::new(terrain.clone());
         }
         let mut problems = Vec::new();
-if op.info.purpose == Purpose::Check {
-let read = || -> mlua::Result<Vec<Problem>> {
-let listed: Option<Vec<Table>> = lua.unpack_multi(values.clone())?;
-listed.iter().flatten().map(|table| Problem::read(table, &terrain)).collect()
-};
-problems = read().map_err(|error| Failure::from(error).or_at(&op.info.file, op.run.info().line_defined))?;
-}
-Ok(( Outcome { terrain, problems, presets: self.presets.take(),
+        if op.info.purpose == Purpose::Check {
+            let read = || -> mlua::Result<Vec<Problem>> {
+                let listed: Option<Vec<Table>> = lua.unpack_multi(values.clone())?;
+                listed.iter().flatten().map(|table| Problem::read(table, &terrain)).collect()
+            };
+            problems = read()
+                .map_err(|error| Failure::from(error).or_at(&op.info.file, op.run.info().line_defined))?;
+        }
+        Ok((
+            Outcome {
+                terrain,
+                problems,
+                presets: self.presets.take(),
                 changed,
                 reports: self.reports.take(),
                 writes: self.writes.take(),
@@ -182,7 +189,7 @@ Ok(( Outcome { terrain, problems, presets: self.presets.take(),
         };
         self.given_files.replace(of_kind(ParamKind::File).map(PathBuf::from).collect());
         let images = of_kind(ParamKind::Image).chain(of_kind(ParamKind::Bank));
-let images = images.chain(of_kind(ParamKind::Mask).chain(of_kind(ParamKind::Rules)).flat_map(quoted));
+        let images = images.chain(of_kind(ParamKind::Mask).chain(of_kind(ParamKind::Rules)).flat_map(quoted));
         self.given_images.replace(Some(images.map(PathBuf::from).collect()));
     }
 

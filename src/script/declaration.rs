@@ -65,7 +65,7 @@ impl GizmoKind {
                 &[ParamKind::Path, ParamKind::Toggle, ParamKind::Length, ParamKind::Number]
             }
             Self::Tiles => &[ParamKind::Path, ParamKind::Toggle, ParamKind::Integer],
-Self::Point => &[ParamKind::Vector, ParamKind::Toggle, ParamKind::Toggle],
+            Self::Point => &[ParamKind::Vector, ParamKind::Toggle, ParamKind::Toggle],
         }
     }
 }
@@ -76,17 +76,16 @@ pub struct Gizmo {
     /// The names of the params that it sets.
     pub params: Vec<String>,
     /// With Shift held, it takes over a drag of the selection from any tool.
-pub on_shift_drag: bool,
-/// The brush that stands in for this one while Shift is held.
-pub shift: Option<String>,
+    pub on_shift_drag: bool,
+    /// The brush that stands in for this one while Shift is held.
+    pub shift: Option<String>,
 }
 
 impl Gizmo {
-/// The param that says how far a brush reaches.
-pub fn size(&self) -> Option<&String> {
-self.params.get(2).filter(|_| self.kind.is_brush())
-}
-
+    /// The param that says how far a brush reaches.
+    pub fn size(&self) -> Option<&String> {
+        self.params.get(2).filter(|_| self.kind.is_brush())
+    }
 
     /// Those of its params that only the pointer sets.
     pub fn pointed(&self) -> &[String] {
@@ -121,8 +120,8 @@ pub struct OpInfo {
     pub listed: bool,
     /// Opening a file with one of these runs it, with the path as its first `image` param.
     pub extensions: Vec<String>,
-/// What the editor asks before it runs it.
-pub confirm: Option<String>,
+    /// What the editor asks before it runs it.
+    pub confirm: Option<String>,
 }
 
 impl OpInfo {
@@ -167,7 +166,10 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
             "anchor",
             "overlay",
             "listed",
-            "extensions", "confirm"])?;
+            "extensions",
+            "confirm",
+        ],
+    )?;
     let Some(run) = fields.get("run")? else { return fail("an op needs a 'run' function") };
     let params: Vec<Table> = fields.get("params")?.unwrap_or_default();
     if fields
@@ -202,7 +204,8 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
     let info = OpInfo {
         gizmo,
         extensions,
-        key: fields.get("key")?, confirm: fields.get("confirm")?,
+        key: fields.get("key")?,
+        confirm: fields.get("confirm")?,
         listed: fields.toggle("listed")?.unwrap_or(true),
         label: fields.get("label")?.unwrap_or_else(|| text::title(&name)),
         doc: fields.get("doc")?.unwrap_or_default(),
@@ -226,7 +229,7 @@ fn read_gizmo(table: &Table, declared: &[Param]) -> mlua::Result<Gizmo> {
         params.iter().map(|name| declared.iter().find(|param| param.name == *name).map(|param| param.kind));
     let checked = if kind == GizmoKind::Point { kind.params().len() } else { usize::MAX };
     let needed = if kind == GizmoKind::Tiles { params.len().max(1) } else { usize::MAX };
-if !kinds.take(checked).eq(kind.params().iter().copied().map(Some).take(needed)) {
+    if !kinds.take(checked).eq(kind.params().iter().copied().map(Some).take(needed)) {
         return fail(format!(
             "the 'params' of a {kind} gizmo must name the op's params of these kinds: {}",
             text::list(kind.params().iter().map(|kind| kind.name()))
@@ -234,9 +237,9 @@ if !kinds.take(checked).eq(kind.params().iter().copied().map(Some).take(needed))
     }
     let on_shift_drag = fields.toggle("on_shift_drag")?.unwrap_or_default();
     if on_shift_drag && kind != GizmoKind::Height {
-return fail("only a height gizmo can be driven by Shift and a drag");
-}
-Ok(Gizmo { kind, params, on_shift_drag, shift: fields.get("shift")? })
+        return fail("only a height gizmo can be driven by Shift and a drag");
+    }
+    Ok(Gizmo { kind, params, on_shift_drag, shift: fields.get("shift")? })
 }
 
 /// A value, or a list of them.
@@ -278,7 +281,8 @@ pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
         label: fields.get("label")?.unwrap_or_else(|| text::title(&name)),
         doc: fields.get("doc")?.unwrap_or_default(),
         default: fields.get("default")?,
-        min: fields.get("min")?.or((kind == ParamKind::Color).then_some(0.0)), max: fields.get("max")?.or((kind == ParamKind::Color).then_some(255.0)),
+        min: fields.get("min")?.or((kind == ParamKind::Color).then_some(0.0)),
+        max: fields.get("max")?.or((kind == ParamKind::Color).then_some(255.0)),
         choices: fields.get("choices")?.unwrap_or_default(),
         when: fields
             .get::<BTreeMap<String, OneOf>>("when")?

@@ -26,7 +26,7 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     globals.set("quietly", lua.create_function(quietly)?)?;
     globals.set("offer", lua.create_function(offer)?)?;
     globals.set("preset", lua.create_function(preset)?)?;
-globals.set("read_image", lua.create_function(super::images::read_image)?)?;
+    globals.set("read_image", lua.create_function(super::images::read_image)?)?;
     globals.set("progress", lua.create_function(progress)?)?;
     let noise =
         |_: &Lua, (seed, x, y, z): (f64, f64, f64, f64)| Ok(surface::noise(seed as i64, DVec3::new(x, y, z)));
@@ -83,11 +83,12 @@ fn offer(lua: &Lua, (name, params): (String, Option<Params>)) -> mlua::Result<()
 }
 
 fn preset(lua: &Lua, (name, params): (String, Params)) -> mlua::Result<()> {
-let vm = Vm::of(lua);
-let mut checked = param::complete(&vm.op(&name)?.info.params, &params).or_else(|cause| fail(format!("{name}: {cause}")))?;
-checked.retain(|name, _| params.contains_key(name));
-vm.presets.borrow_mut().push((name, checked));
-Ok(())
+    let vm = Vm::of(lua);
+    let mut checked = param::complete(&vm.op(&name)?.info.params, &params)
+        .or_else(|cause| fail(format!("{name}: {cause}")))?;
+    checked.retain(|name, _| params.contains_key(name));
+    vm.presets.borrow_mut().push((name, checked));
+    Ok(())
 }
 
 fn refuse(_: &Lua, (message, level, id): (String, Option<Named<Level>>, Option<Whole>)) -> mlua::Result<()> {

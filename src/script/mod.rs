@@ -109,7 +109,7 @@ struct Vm {
     /// Those that the running op may read. A script may read any.
     given_images: RefCell<Option<Vec<PathBuf>>>,
     offer: RefCell<Option<(String, Params)>>,
-presets: RefCell<Vec<(String, Params)>>,
+    presets: RefCell<Vec<(String, Params)>>,
 }
 
 impl Vm {
@@ -166,7 +166,8 @@ impl Host {
             fitter: RefCell::default(),
             images: RefCell::default(),
             given_images: RefCell::new(Some(Vec::new())),
-            offer: RefCell::default(), presets: RefCell::default(),
+            offer: RefCell::default(),
+            presets: RefCell::default(),
         });
         lua.set_app_data(vm.clone());
         globals::install(&lua)?;

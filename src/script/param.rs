@@ -55,7 +55,11 @@ impl ParamKind {
                 | Self::File
                 | Self::Image
                 | Self::Curve
-                | Self::Mask | Self::TileSet | Self::Bank | Self::Rules)
+                | Self::Mask
+                | Self::TileSet
+                | Self::Bank
+                | Self::Rules
+        )
     }
 }
 
@@ -72,8 +76,8 @@ pub enum ParamValue {
 pub type Params = BTreeMap<String, ParamValue>;
 
 /// Each is a flag of `drumlin op` itself, so it cannot also be an op's.
-pub const RESERVED_NAMES: [&str; 10] =
-    ["bank", "changed", "context", "help", "in_place", "ops", "output", "select", "threads", "timeout"];
+pub const RESERVED_NAMES: [&str; 9] =
+    ["changed", "context", "help", "in_place", "ops", "output", "select", "threads", "timeout"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Param {
@@ -114,7 +118,7 @@ impl Param {
             ParamKind::Toggle => ParamValue::Toggle(false),
             kind if kind.is_text() => ParamValue::Text(self.choices.first().cloned().unwrap_or_default()),
             ParamKind::Pair => ParamValue::Pair([zero; 2]),
-ParamKind::Color => ParamValue::Vector(DVec3::splat(255.0)),
+            ParamKind::Color => ParamValue::Vector(DVec3::splat(255.0)),
             ParamKind::Path => ParamValue::Path(Path::default()),
             ParamKind::Vector => ParamValue::Vector(DVec3::splat(zero)),
             _ => ParamValue::Number(zero),
@@ -137,10 +141,10 @@ ParamKind::Color => ParamValue::Vector(DVec3::splat(255.0)),
             ParamKind::Curve => "a curve's name",
             ParamKind::Mask => "a mask, such as 'slope(0, 30) and not height(100, 200)'",
             ParamKind::Pair => "two numbers",
-ParamKind::Color => return "a colour, as in '#c08040' or 192,128,64".to_owned(),
-ParamKind::TileSet => "a tile set's name or number",
-ParamKind::Bank => "the path of a .bank or of a folder of images, or 'builtin'",
-ParamKind::Rules => "rules, such as 'grass; rock: slope(35)'",
+            ParamKind::Color => return "a colour, as in '#c08040' or 192,128,64".to_owned(),
+            ParamKind::TileSet => "a tile set's name or number",
+            ParamKind::Bank => "the path of a .bank or of a folder of images, or 'builtin'",
+            ParamKind::Rules => "rules, such as 'grass; rock: slope(35)'",
             ParamKind::Path => {
                 return format!("up to {MAX_PATH_POINTS} points, each X,Y or X,Y,Z, as in '0,0 40,25'");
             }
@@ -157,7 +161,7 @@ ParamKind::Rules => "rules, such as 'grass; rock: slope(35)'",
     }
 
     /// The value as the op gets it. A vector may be given as the name of an axis, a path as a point, and
-/// the selection as a mask by `true`.
+    /// the selection as a mask by `true`.
     pub fn check(&self, value: &ParamValue) -> Result<ParamValue, String> {
         if let (ParamKind::Vector, ParamValue::Text(name)) = (self.kind, value)
             && let Some(axis) = ["x", "y", "z"].iter().position(|axis| name.eq_ignore_ascii_case(axis))
@@ -168,10 +172,16 @@ ParamKind::Rules => "rules, such as 'grass; rock: slope(35)'",
         match (self.kind, value) {
             (ParamKind::Path, &ParamValue::Vector(point)) => return lone(point.into()),
             (ParamKind::Path, &ParamValue::Pair(point)) => return lone(point.into()),
-(ParamKind::Choice | ParamKind::TileSet, ParamValue::Number(number)) => return self.check(&ParamValue::Text(number.to_string())),
-(ParamKind::Mask, &ParamValue::Toggle(is_on)) => return Ok(ParamValue::Text(if is_on { "selection" } else { "" }.to_owned())),
-(ParamKind::Color, ParamValue::Text(typed)) if let Some(color) = hex_color(typed) => return Ok(ParamValue::Vector(color)),
-_ => {}
+            (ParamKind::Choice | ParamKind::TileSet, ParamValue::Number(number)) => {
+                return self.check(&ParamValue::Text(number.to_string()));
+            }
+            (ParamKind::Mask, &ParamValue::Toggle(is_on)) => {
+                return Ok(ParamValue::Text(if is_on { "selection" } else { "" }.to_owned()));
+            }
+            (ParamKind::Color, ParamValue::Text(typed)) if let Some(color) = hex_color(typed) => {
+                return Ok(ParamValue::Vector(color));
+            }
+            _ => {}
         }
         let in_range =
             |number: f64| (self.min.unwrap_or(f64::MIN)..=self.max.unwrap_or(f64::MAX)).contains(&number);
@@ -218,9 +228,10 @@ _ => {}
 }
 
 fn hex_color(typed: &str) -> Option<DVec3> {
-let digits = Some(typed.trim().trim_start_matches('#')).filter(|digits| digits.len() == 6 && !digits.starts_with('+'))?;
-let [_, channels @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-Some(channels.map(f64::from).into())
+    let digits = Some(typed.trim().trim_start_matches('#'))
+        .filter(|digits| digits.len() == 6 && !digits.starts_with('+'))?;
+    let [_, channels @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+    Some(channels.map(f64::from).into())
 }
 
 /// Checks what was given, and fills in the defaults.

@@ -47,7 +47,11 @@ impl Problem {
             message,
             patch,
             element: edge.map_or(patch.element(), Id::element),
-            position: fields.get::<Point>("at")?.map(|at| at.0).filter(|at| at.is_finite()).unwrap_or_else(middle),
+            position: fields
+                .get::<Point>("at")?
+                .map(|at| at.0)
+                .filter(|at| at.is_finite())
+                .unwrap_or_else(middle),
             fix: fields.get::<Table>("fix")?.map(|fix| Fix::read(&fix, terrain, patch)).transpose()?,
         })
     }
@@ -64,7 +68,8 @@ impl Fix {
         let fields = Fields::new(table, &["op", "params", "level", "ids"])?;
         let Some(op) = fields.get("op")? else { return fail("a fix needs an 'op'") };
         let level = fields.get::<Named<Level>>("level")?.unwrap_or_default().0;
-        let numbers = fields.get("ids")?.unwrap_or(Ids(vec![Whole(patch.number())])).numbers(terrain, level)?;
+        let numbers =
+            fields.get("ids")?.unwrap_or(Ids(vec![Whole(patch.number())])).numbers(terrain, level)?;
         Ok(Self { op, params: fields.get("params")?.unwrap_or_default(), level, numbers })
     }
 }

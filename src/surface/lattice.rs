@@ -273,15 +273,20 @@ impl Lattice {
     }
 
     /// Red, green, blue and a zero.
-pub fn colors(&self) -> Vec<[u8; 4]> {
-let mut colors = vec![[255, 255, 255, 0]; self.count];
-for (points, paint) in self.sheets().filter_map(|(patch, points)| Some((points, self.terrain.paint(patch)?))) {
-points.iter().zip(&paint.colors).for_each(|(&point, color)| colors[point as usize][..3].copy_from_slice(color));
-}
-colors
-}
+    pub fn colors(&self) -> Vec<[u8; 4]> {
+        let mut colors = vec![[255, 255, 255, 0]; self.count];
+        for (points, paint) in
+            self.sheets().filter_map(|(patch, points)| Some((points, self.terrain.paint(patch)?)))
+        {
+            points
+                .iter()
+                .zip(&paint.colors)
+                .for_each(|(&point, color)| colors[point as usize][..3].copy_from_slice(color));
+        }
+        colors
+    }
 
-/// A named number at each point, or zero.
+    /// A named number at each point, or zero.
     pub fn attribute(&self, name: &str) -> Vec<f64> {
         self.gather(|patch| Some(self.terrain.sheet(patch, name)?.values().to_vec()))
     }

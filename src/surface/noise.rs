@@ -10,61 +10,61 @@ use crate::hash::mix;
 
 /// In [-1, 1], with features about one unit across.
 pub fn noise(seed: i64, point: DVec3) -> f64 {
-let cell = point.floor();
-Cell::new(seed, cell).at(point - cell)
+    let cell = point.floor();
+    Cell::new(seed, cell).at(point - cell)
 }
 
 /// The same values, much sooner where points follow one another closely.
 pub fn noise_at_each(seed: i64, points: &[DVec3], frequency: f64) -> Vec<f64> {
-const BATCH: usize = 8192;
-let mut values = vec![0.0; points.len()];
-values.par_chunks_mut(BATCH).zip(points.par_chunks(BATCH)).for_each(|(values, points)| {
-let mut origin = DVec3::ZERO;
-let mut cell = Cell::new(seed, origin);
-for (value, point) in values.iter_mut().zip(points) {
-let point = *point * frequency;
-if !(point.cmpge(origin) & point.cmplt(origin + 1.0)).all() {
-origin = point.floor();
-cell = Cell::new(seed, origin);
-}
-*value = cell.at(point - origin);
-}
-});
-values
+    const BATCH: usize = 8192;
+    let mut values = vec![0.0; points.len()];
+    values.par_chunks_mut(BATCH).zip(points.par_chunks(BATCH)).for_each(|(values, points)| {
+        let mut origin = DVec3::ZERO;
+        let mut cell = Cell::new(seed, origin);
+        for (value, point) in values.iter_mut().zip(points) {
+            let point = *point * frequency;
+            if !(point.cmpge(origin) & point.cmplt(origin + 1.0)).all() {
+                origin = point.floor();
+                cell = Cell::new(seed, origin);
+            }
+            *value = cell.at(point - origin);
+        }
+    });
+    values
 }
 
 /// The value and the gradient at each corner of a unit cube.
 struct Cell([(f64, DVec3); 8]);
 
 impl Cell {
-#[inline]
-fn new(seed: i64, origin: DVec3) -> Self {
-let (base, seed) = (origin.as_i64vec3(), mix(seed as u64 ^ 0x6a09_e667_f3bc_c908));
-Self(std::array::from_fn(|corner| {
-let [x, y, z] = [0, 1, 2].map(|axis| base[axis].wrapping_add(corner as i64 >> axis & 1) as u64);
-let key = x.wrapping_mul(0x9e37_79b9_7f4a_7c15)
-^ y.wrapping_mul(0xc2b2_ae3d_27d4_eb4f).rotate_left(21)
-^ z.wrapping_mul(0x1656_67b1_9e37_79f9).rotate_left(42);
-let bits = mix(seed ^ key);
-let signed = |field: u32| f64::from((bits >> (16 * field)) as i16) / 32768.0;
-(0.5 * signed(3), DVec3::new(signed(0), signed(1), signed(2)))
-}))
-}
+    #[inline]
+    fn new(seed: i64, origin: DVec3) -> Self {
+        let (base, seed) = (origin.as_i64vec3(), mix(seed as u64 ^ 0x6a09_e667_f3bc_c908));
+        Self(std::array::from_fn(|corner| {
+            let [x, y, z] = [0, 1, 2].map(|axis| base[axis].wrapping_add(corner as i64 >> axis & 1) as u64);
+            let key = x.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                ^ y.wrapping_mul(0xc2b2_ae3d_27d4_eb4f).rotate_left(21)
+                ^ z.wrapping_mul(0x1656_67b1_9e37_79f9).rotate_left(42);
+            let bits = mix(seed ^ key);
+            let signed = |field: u32| f64::from((bits >> (16 * field)) as i16) / 32768.0;
+            (0.5 * signed(3), DVec3::new(signed(0), signed(1), signed(2)))
+        }))
+    }
 
-#[inline(always)]
-fn at(&self, inside: DVec3) -> f64 {
-let fade = inside * inside * inside * (inside * (inside * 6.0 - 15.0) + 10.0);
-let corner = |x: usize, y: usize, z: usize| {
-let (value, gradient) = self.0[x + 2 * y + 4 * z];
-value + gradient.dot(inside - DVec3::new(x as f64, y as f64, z as f64))
-};
-let lerp = |a: f64, b: f64, amount: f64| a + (b - a) * amount;
-let row = |y, z| lerp(corner(0, y, z), corner(1, y, z), fade.x);
-let sheet = |z| lerp(row(0, z), row(1, z), fade.y);
-let value = 2.0 * lerp(sheet(0), sheet(1), fade.z);
-// A smooth squeeze into the range, where a clamp would leave flat tops.
-value / (1.0 + value * value).sqrt()
-}
+    #[inline(always)]
+    fn at(&self, inside: DVec3) -> f64 {
+        let fade = inside * inside * inside * (inside * (inside * 6.0 - 15.0) + 10.0);
+        let corner = |x: usize, y: usize, z: usize| {
+            let (value, gradient) = self.0[x + 2 * y + 4 * z];
+            value + gradient.dot(inside - DVec3::new(x as f64, y as f64, z as f64))
+        };
+        let lerp = |a: f64, b: f64, amount: f64| a + (b - a) * amount;
+        let row = |y, z| lerp(corner(0, y, z), corner(1, y, z), fade.x);
+        let sheet = |z| lerp(row(0, z), row(1, z), fade.y);
+        let value = 2.0 * lerp(sheet(0), sheet(1), fade.z);
+        // A smooth squeeze into the range, where a clamp would leave flat tops.
+        value / (1.0 + value * value).sqrt()
+    }
 }
 
 #[cfg(test)]

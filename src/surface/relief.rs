@@ -32,7 +32,9 @@ fn map_of(tile: Tile, bank: &Bank) -> Option<&Map> {
 
 impl<'a> Relief<'a> {
     pub fn is_rough(self, patch: PatchId) -> bool {
-        self.terrain.paint(patch).is_some_and(|paint| paint.tiles.iter().any(|&tile| map_of(tile, self.bank).is_some()))
+        self.terrain
+            .paint(patch)
+            .is_some_and(|paint| paint.tiles.iter().any(|&tile| map_of(tile, self.bank).is_some()))
     }
 
     /// Whether a patch has the same maps on the same tiles in another terrain.
@@ -62,30 +64,40 @@ impl<'a> Relief<'a> {
         if row.edges().iter().any(|&edge| terrain.edges[edge].no_smooth) {
             return DVec3::ZERO;
         }
-        let corners = terrain.patches_at(vertex).filter_map(|patch| Some((patch, terrain.patches[patch].corner_of(vertex)?, 0.0)));
+        let corners = terrain
+            .patches_at(vertex)
+            .filter_map(|patch| Some((patch, terrain.patches[patch].corner_of(vertex)?, 0.0)));
         let host = row.bound().and_then(|bound| {
             let patch = terrain.edges[bound.host].patches().next()?;
             let side = terrain.patches[patch].side_of(bound.host)?;
             Some((patch, side, f64::from(bound.quarters.abs_diff(terrain.carrier(patch, side).1[0])) / 4.0))
         });
-        let offsets = corners.chain(host).map(|(patch, side, along)| self.on(patch).map_or(DVec3::ZERO, |patch| patch.on_side(side, along)));
-        let (sum, count) = offsets.fold((DVec3::ZERO, 0.0), |(sum, count), offset| (sum + offset, count + 1.0));
+        let offsets = corners.chain(host).map(|(patch, side, along)| {
+            self.on(patch).map_or(DVec3::ZERO, |patch| patch.on_side(side, along))
+        });
+        let (sum, count) =
+            offsets.fold((DVec3::ZERO, 0.0), |(sum, count), offset| (sum + offset, count + 1.0));
         sum / count
     }
 
     /// For places along a side, from 0 to 1. The patch across it gets the same bits.
     pub fn along(self, patch: PatchId, side: usize) -> impl Fn(f64) -> DVec3 {
         let (terrain, own) = (self.terrain, self.on(patch));
-        let seams: smallvec::SmallVec<[_; 1]> = terrain.seams(patch, side).into_iter().map(|seam| (seam, self.on(seam.patch))).collect();
+        let seams: smallvec::SmallVec<[_; 1]> =
+            terrain.seams(patch, side).into_iter().map(|seam| (seam, self.on(seam.patch))).collect();
         move |along| {
             let at_end = |patch: PatchId, side: usize, along: f64| {
-                (along.fract() == 0.0).then(|| self.at_vertex(terrain.patches[patch].vertices()[(side + along as usize) % 4]))
+                (along.fract() == 0.0)
+                    .then(|| self.at_vertex(terrain.patches[patch].vertices()[(side + along as usize) % 4]))
             };
-            let offset = |patch: &Option<PatchRelief>, side, along| patch.as_ref().map_or(DVec3::ZERO, |patch| patch.on_side(side, along));
+            let offset = |patch: &Option<PatchRelief>, side, along| {
+                patch.as_ref().map_or(DVec3::ZERO, |patch| patch.on_side(side, along))
+            };
             at_end(patch, side, along).unwrap_or_else(|| {
                 match seams.iter().find_map(|(seam, other)| Some((seam, other, seam.follow(along)?))) {
-                    Some((seam, other, there)) => at_end(seam.patch, seam.side, there)
-                        .unwrap_or_else(|| (offset(&own, side, along) + offset(other, seam.side, there)) / 2.0),
+                    Some((seam, other, there)) => at_end(seam.patch, seam.side, there).unwrap_or_else(|| {
+                        (offset(&own, side, along) + offset(other, seam.side, there)) / 2.0
+                    }),
                     None => offset(&own, side, along),
                 }
             })
@@ -110,12 +122,15 @@ impl PatchRelief<'_> {
         let mut height = 0.0;
         for (tile, share) in blend((at - 0.5).clamp(DVec2::ZERO, size - 1.0)) {
             if let Some(map) = map_of(self.paint.tiles[self.grid.index(tile)], self.bank) {
-                let value = |([u, v], weight): ([usize; 2], f64)| weight * f64::from(map[v % MAP_SIZE][u % MAP_SIZE]);
+                let value =
+                    |([u, v], weight): ([usize; 2], f64)| weight * f64::from(map[v % MAP_SIZE][u % MAP_SIZE]);
                 height += share * texels.clone().map(value).sum::<f64>();
             }
         }
         let to_sides = [at.x, size.y - at.y, size.x - at.x, at.y];
-        let fade = (0..4).filter(|&side| self.no_smooth[side]).fold(1.0, |fade, side| f64::min(fade, to_sides[side]));
+        let fade = (0..4)
+            .filter(|&side| self.no_smooth[side])
+            .fold(1.0, |fade, side| f64::min(fade, to_sides[side]));
         fade * height / 127.0
     }
 
@@ -131,7 +146,12 @@ impl PatchRelief<'_> {
 fn blend(at: DVec2) -> impl Iterator<Item = ([usize; 2], f64)> + Clone {
     let (u, v) = (at.x as usize, at.y as usize);
     let (east, south) = (at.x - u as f64, at.y - v as f64);
-    [([u, v], (1.0 - east) * (1.0 - south)), ([u + 1, v], east * (1.0 - south)), ([u, v + 1], (1.0 - east) * south), ([u + 1, v + 1], east * south)]
-        .into_iter()
-        .filter(|(_, weight)| *weight > 0.0)
+    [
+        ([u, v], (1.0 - east) * (1.0 - south)),
+        ([u + 1, v], east * (1.0 - south)),
+        ([u, v + 1], (1.0 - east) * south),
+        ([u + 1, v + 1], east * south),
+    ]
+    .into_iter()
+    .filter(|(_, weight)| *weight > 0.0)
 }

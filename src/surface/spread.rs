@@ -7,18 +7,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::terrain::{PatchId, Terrain, TileAt, sorted, turn_between};
 
 /// The tiles within so many steps of the seeds, in order. No step enters a patch that is not accepted.
-pub fn tiles_near(terrain: &Terrain, seeds: &[TileAt], steps: u32, accept: impl Fn(PatchId) -> bool) -> Vec<TileAt> {
+pub fn tiles_near(
+    terrain: &Terrain,
+    seeds: &[TileAt],
+    steps: u32,
+    accept: impl Fn(PatchId) -> bool,
+) -> Vec<TileAt> {
     let mut ring = sorted(seeds.iter().copied().filter(|seed| accept(seed.patch)));
     let mut found: FxHashSet<TileAt> = ring.iter().copied().collect();
-    let step = |(tile, side): (TileAt, usize)| match terrain.tile_grid(tile.patch).step(tile.index.into(), side) {
-        Ok(index) => Some(TileAt { index: index as u8, ..tile }),
-        Err(along) => {
-            let link = terrain.tile_links(tile.patch, side).find(|link| link.0 == along);
-            link.map(|link| link.1).filter(|other| accept(other.patch))
-        }
-    };
+    let step =
+        |(tile, side): (TileAt, usize)| match terrain.tile_grid(tile.patch).step(tile.index.into(), side) {
+            Ok(index) => Some(TileAt { index: index as u8, ..tile }),
+            Err(along) => {
+                let link = terrain.tile_links(tile.patch, side).find(|link| link.0 == along);
+                link.map(|link| link.1).filter(|other| accept(other.patch))
+            }
+        };
     for _ in 0..steps {
-let ways = ring.into_iter().flat_map(|tile| (0..4).map(move |side| (tile, side)));
+        let ways = ring.into_iter().flat_map(|tile| (0..4).map(move |side| (tile, side)));
         ring = ways.filter_map(step).filter(|&tile| found.insert(tile)).collect();
         if ring.is_empty() {
             break;
@@ -30,7 +36,8 @@ let ways = ring.into_iter().flat_map(|tile| (0..4).map(move |side| (tile, side))
 /// For each patch, the first in the list that it is joined to, and the quarter turns that make paint
 /// on it run as on that one. Where an odd number of patches meet, no answer suits every seam.
 pub fn turns(terrain: &Terrain, patches: &[PatchId]) -> Vec<(PatchId, u8)> {
-    let mut found: FxHashMap<PatchId, Option<(PatchId, u8)>> = patches.iter().map(|&patch| (patch, None)).collect();
+    let mut found: FxHashMap<PatchId, Option<(PatchId, u8)>> =
+        patches.iter().map(|&patch| (patch, None)).collect();
     let mut waiting = VecDeque::new();
     let mut answer = |first: PatchId| {
         let answer = *found.entry(first).or_default().get_or_insert_with(|| {

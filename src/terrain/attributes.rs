@@ -143,13 +143,19 @@ impl Attributes {
     }
 
     /// The elements of a level that differ in some value.
-pub(super) fn diff(&self, other: &Self, level: Level) -> Vec<usize> {
-let (both, nothing) = ([self, other].map(|either| &either.by_level[level as usize]), Column::default());
-let names = super::sorted(both.into_iter().flat_map(BTreeMap::keys));
-names.into_iter().flat_map(|name| both[0].get(name).unwrap_or(&nothing).diff(both[1].get(name).unwrap_or(&nothing))).collect()
-}
+    pub(super) fn diff(&self, other: &Self, level: Level) -> Vec<usize> {
+        let (both, nothing) =
+            ([self, other].map(|either| &either.by_level[level as usize]), Column::default());
+        let names = super::sorted(both.into_iter().flat_map(BTreeMap::keys));
+        names
+            .into_iter()
+            .flat_map(|name| {
+                both[0].get(name).unwrap_or(&nothing).diff(both[1].get(name).unwrap_or(&nothing))
+            })
+            .collect()
+    }
 
-pub(super) fn is_empty(&self, level: Level) -> bool {
+    pub(super) fn is_empty(&self, level: Level) -> bool {
         self.by_level[level as usize].is_empty()
     }
 

@@ -56,9 +56,11 @@ impl BankLink {
 }
 
 impl Terrain {
-    pub fn has_paint(&self) -> bool { self.paint.iter().next().is_some() }
+    pub fn has_paint(&self) -> bool {
+        self.paint.iter().next().is_some()
+    }
 
-/// Whether any tile has a layer.
+    /// Whether any tile has a layer.
     pub fn has_tiles(&self) -> bool {
         self.paint.iter().filter_map(|(_, paint)| paint.as_ref()).any(|paint| paint.has_tiles())
     }

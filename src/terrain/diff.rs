@@ -63,11 +63,11 @@ impl Terrain {
     }
 
     /// The patches whose attributes differ, some more than once.
-pub fn relabelled_since<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = PatchId> + 'a {
-self.attributes.diff(&before.attributes, super::Level::Patch).into_iter().map(PatchId::at)
-}
+    pub fn relabelled_since<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = PatchId> + 'a {
+        self.attributes.diff(&before.attributes, super::Level::Patch).into_iter().map(PatchId::at)
+    }
 
-/// Whether the two would save to the same bytes.
+    /// Whether the two would save to the same bytes.
     pub fn same_data(&self, other: &Self) -> bool {
         self.same_but_for_geometry(other) && self.fields().eq(other.fields())
     }

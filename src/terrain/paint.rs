@@ -153,26 +153,26 @@ impl Paint {
     }
 
     /// Blended between the corners of the tile at an s and t.
-pub fn color_at(&self, orders: [u8; 2], at: [f64; 2]) -> Color {
-let grid = TileGrid(orders);
-let (place, width) = (grid.place(grid.under(at)), grid.size()[0] + 1);
-let inside = [0, 1].map(|axis| at[axis] * f64::from(orders[axis]) - place[axis] as f64);
-let part = |[du, dv]: [usize; 2]| {
-let weight = (1.0 - (inside[0] - du as f64).abs()) * (1.0 - (inside[1] - dv as f64).abs());
-DVec3::from(self.colors[(place[1] + dv) * width + place[0] + du].map(f64::from)) * weight
-};
-TILE_CORNERS.map(part).into_iter().sum::<DVec3>().round().to_array().map(|channel| channel as u8)
-}
+    pub fn color_at(&self, orders: [u8; 2], at: [f64; 2]) -> Color {
+        let grid = TileGrid(orders);
+        let (place, width) = (grid.place(grid.under(at)), grid.size()[0] + 1);
+        let inside = [0, 1].map(|axis| at[axis] * f64::from(orders[axis]) - place[axis] as f64);
+        let part = |[du, dv]: [usize; 2]| {
+            let weight = (1.0 - (inside[0] - du as f64).abs()) * (1.0 - (inside[1] - dv as f64).abs());
+            DVec3::from(self.colors[(place[1] + dv) * width + place[0] + du].map(f64::from)) * weight
+        };
+        TILE_CORNERS.map(part).into_iter().sum::<DVec3>().round().to_array().map(|channel| channel as u8)
+    }
 
-/// With other orders. Each tile is a copy of the one under its centre.
-pub fn resampled(&self, orders: [u8; 2], new_orders: [u8; 2]) -> Self {
-let (old, new) = (TileGrid(orders), TileGrid(new_orders));
-let at = |u: f64, v: f64| [u / f64::from(new_orders[0]), v / f64::from(new_orders[1])];
-let tile = |u: usize, v: usize| self.tiles[old.under(at(u as f64 + 0.5, v as f64 + 0.5))];
-Self::from_fn(new.size(), tile, |u, v| self.color_at(orders, at(u as f64, v as f64)))
-}
+    /// With other orders. Each tile is a copy of the one under its centre.
+    pub fn resampled(&self, orders: [u8; 2], new_orders: [u8; 2]) -> Self {
+        let (old, new) = (TileGrid(orders), TileGrid(new_orders));
+        let at = |u: f64, v: f64| [u / f64::from(new_orders[0]), v / f64::from(new_orders[1])];
+        let tile = |u: usize, v: usize| self.tiles[old.under(at(u as f64 + 0.5, v as f64 + 0.5))];
+        Self::from_fn(new.size(), tile, |u, v| self.color_at(orders, at(u as f64, v as f64)))
+    }
 
-/// For a patch that is turned by one corner or, if `mirrored`, reversed. No texture can be
+    /// For a patch that is turned by one corner or, if `mirrored`, reversed. No texture can be
     /// mirrored, so there each only keeps its top towards the same side.
     pub fn with_axes_swapped(&self, orders: [u8; 2], mirrored: bool) -> Self {
         let [s, t] = orders.map(usize::from);

@@ -85,10 +85,34 @@ impl TileGrid {
     pub fn step(self, index: usize, side: usize) -> Result<usize, usize> {
         let ([u, v], [s, t]) = (self.place(index), self.size());
         match side {
-            0 => if u > 0 { Ok(index - 1) } else { Err(v) },
-            1 => if v + 1 < t { Ok(index + s) } else { Err(u) },
-            2 => if u + 1 < s { Ok(index + 1) } else { Err(t - 1 - v) },
-            _ => if v > 0 { Ok(index - s) } else { Err(s - 1 - u) },
+            0 => {
+                if u > 0 {
+                    Ok(index - 1)
+                } else {
+                    Err(v)
+                }
+            }
+            1 => {
+                if v + 1 < t {
+                    Ok(index + s)
+                } else {
+                    Err(u)
+                }
+            }
+            2 => {
+                if u + 1 < s {
+                    Ok(index + 1)
+                } else {
+                    Err(t - 1 - v)
+                }
+            }
+            _ => {
+                if v > 0 {
+                    Ok(index - s)
+                } else {
+                    Err(s - 1 - u)
+                }
+            }
         }
     }
 
@@ -111,13 +135,16 @@ impl Terrain {
         let seam = |(other, edge)| {
             let their_side = self.patches[other].side_of(edge)?;
             let far = self.carrier(other, their_side).1;
-            let shared = if own[0].abs_diff(own[1]) <= far[0].abs_diff(far[1]) { own } else { [far[1], far[0]] };
+            let shared =
+                if own[0].abs_diff(own[1]) <= far[0].abs_diff(far[1]) { own } else { [far[1], far[0]] };
             let [ours, theirs] = [own, far].map(|side| {
                 let [from, to] = side.map(f64::from);
                 shared.map(|quarter| ((f64::from(quarter) - from) / (to - from)).abs())
             });
-            let tiles = [(patch, side, ours), (other, their_side, theirs)]
-                .map(|(patch, side, [from, to])| f64::from(self.patches[patch].tiles_along(side)) * (to - from).abs());
+            let tiles =
+                [(patch, side, ours), (other, their_side, theirs)].map(|(patch, side, [from, to])| {
+                    f64::from(self.patches[patch].tiles_along(side)) * (to - from).abs()
+                });
             Some(Seam { patch: other, side: their_side, ours, theirs, tiles })
         };
         self.across(patch, self.patches[patch].edges[side]).into_iter().filter_map(seam).collect()

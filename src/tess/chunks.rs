@@ -10,8 +10,8 @@ use pulp::Arch;
 use rayon::prelude::*;
 
 use super::grid::{Grid, LANES, MAX_SEGMENTS, folded};
-use super::rough::{Rough, roughen};
 use super::kernel::{Kernel, Sample, snapped};
+use super::rough::{Rough, roughen};
 use crate::bank::Bank;
 use crate::bezier::{self, Net};
 use crate::bounds::Bounds;
@@ -37,10 +37,10 @@ pub struct Chunk {
     pub origin: DVec3,
     positions: Vec<Sample>,
     normals: Vec<Sample>,
-/// By slot and side: onto every how many of its points the side is folded.
-pub(super) strides: Vec<[u8; 4]>,
-/// It has displacement, or a neighbour has.
-is_rough: bool,
+    /// By slot and side: onto every how many of its points the side is folded.
+    pub(super) strides: Vec<[u8; 4]>,
+    /// It has displacement, or a neighbour has.
+    is_rough: bool,
     /// The furthest that any of its patches strays from two triangles, in metres.
     bend: f64,
     /// The diagonal of its largest patch.
@@ -56,7 +56,9 @@ impl Chunk {
         bounds: Bounds::EMPTY,
         origin: DVec3::ZERO,
         positions: Vec::new(),
-        normals: Vec::new(), strides: Vec::new(), is_rough: false,
+        normals: Vec::new(),
+        strides: Vec::new(),
+        is_rough: false,
         bend: 0.0,
         patch_size: 0.0,
         least_segments: 1,
@@ -79,7 +81,7 @@ impl Chunk {
         self.patches.extend(leaf.iter().map(|entry| entry.0));
         self.bounds = leaf.iter().map(|entry| entry.1).collect();
         self.is_rough = self.patches.iter().any(|&patch| rough.reaches(terrain, patch));
-self.origin = self.bounds.center().round();
+        self.origin = self.bounds.center().round();
         self.patch_size = leaf.iter().map(|entry| entry.1.size().length()).fold(0.0, f64::max);
         self.bend = self.patches.iter().map(|&patch| bend(&terrain.shape().net(patch))).fold(0.0, f64::max);
         let edges = self.patches.iter().flat_map(|&patch| terrain.patches[patch].edges());
@@ -90,15 +92,22 @@ self.origin = self.bounds.center().round();
         // In pixels.
         const ERROR: f64 = 0.5;
         const SMALLEST_CELL: f64 = 8.0;
-// The usual height of one, in metres.
-const BUMP: f64 = 0.3;
+        // The usual height of one, in metres.
+        const BUMP: f64 = 0.3;
         let segments = match detail {
             _ if self.patches.is_empty() => return Grid::default(),
             Detail::Segments(segments) => segments,
             Detail::View { eye, pixel_angle } => {
                 let pixel = self.bounds.distance(eye).max(1e-6) * pixel_angle;
-                let for_bumps = if self.is_rough && pixel < BUMP { self.patch_size / (2.0 * SMALLEST_CELL * pixel) } else { 0.0 };
-(self.bend / (ERROR * pixel)).sqrt().max(for_bumps).min(self.patch_size / (SMALLEST_CELL * pixel)) as usize
+                let for_bumps = if self.is_rough && pixel < BUMP {
+                    self.patch_size / (2.0 * SMALLEST_CELL * pixel)
+                } else {
+                    0.0
+                };
+                (self.bend / (ERROR * pixel))
+                    .sqrt()
+                    .max(for_bumps)
+                    .min(self.patch_size / (SMALLEST_CELL * pixel)) as usize
             }
         };
         Grid { segments: segments.clamp(self.least_segments, MAX_SEGMENTS).next_power_of_two() }
@@ -125,12 +134,12 @@ pub struct Tessellation {
     segments: Column<u8>,
     /// By log2 of the segments.
     kernels: Vec<Kernel>,
-/// Whether the next update leaves displacement out.
-pub is_smooth: bool,
-/// The bank whose maps the chunks have.
-maps_of: Option<Arc<Bank>>,
-rough: Rough,
-repainted: Vec<usize>,
+    /// Whether the next update leaves displacement out.
+    pub is_smooth: bool,
+    /// The bank whose maps the chunks have.
+    maps_of: Option<Arc<Bank>>,
+    rough: Rough,
+    repainted: Vec<usize>,
 }
 
 impl Default for Tessellation {
@@ -148,7 +157,12 @@ impl Tessellation {
             index: Index::default(),
             detail: None,
             chunks: Vec::new(),
-            segments: Column::default(), kernels, is_smooth: false, maps_of: None, rough: Rough::default(), repainted: Vec::new(),
+            segments: Column::default(),
+            kernels,
+            is_smooth: false,
+            maps_of: None,
+            rough: Rough::default(),
+            repainted: Vec::new(),
         }
     }
 
@@ -161,25 +175,30 @@ impl Tessellation {
     }
 
     /// The chunks in which the last update found other paint.
-pub fn repainted(&self) -> &[usize] {
-&self.repainted
-}
+    pub fn repainted(&self) -> &[usize] {
+        &self.repainted
+    }
 
-/// Returns the chunks that were redone, which may now be empty.
+    /// Returns the chunks that were redone, which may now be empty.
     pub fn update(&mut self, terrain: &Terrain, detail: Detail) -> Vec<usize> {
         let before = self.index.terrain().clone();
-let mut stale = self.index.update(terrain);
-let repainted = terrain.repainted_since(&before).filter(|&patch| terrain.patches.contains(patch));
-self.repainted = sorted(repainted.map(|patch| self.index.leaf_of(patch)));
-let is_needed = !self.is_smooth && (self.maps_of.is_some() || terrain.has_paint());
-let bank = is_needed.then(|| terrain.bank.loaded().cloned()).flatten();
-let is_anew = bank.as_ref().map(Arc::as_ptr) != self.maps_of.as_ref().map(Arc::as_ptr);
-let bumped = self.rough.update(terrain, &before, bank.as_deref().map(|bank| Relief { terrain, bank }), is_anew);
-self.maps_of = bank;
-stale = sorted(stale.into_iter().chain(bumped.into_iter().map(|patch| self.index.leaf_of(patch))));
+        let mut stale = self.index.update(terrain);
+        let repainted = terrain.repainted_since(&before).filter(|&patch| terrain.patches.contains(patch));
+        self.repainted = sorted(repainted.map(|patch| self.index.leaf_of(patch)));
+        let is_needed = !self.is_smooth && (self.maps_of.is_some() || terrain.has_paint());
+        let bank = is_needed.then(|| terrain.bank.loaded().cloned()).flatten();
+        let is_anew = bank.as_ref().map(Arc::as_ptr) != self.maps_of.as_ref().map(Arc::as_ptr);
+        let bumped = self.rough.update(
+            terrain,
+            &before,
+            bank.as_deref().map(|bank| Relief { terrain, bank }),
+            is_anew,
+        );
+        self.maps_of = bank;
+        stale = sorted(stale.into_iter().chain(bumped.into_iter().map(|patch| self.index.leaf_of(patch))));
         self.chunks.resize(self.chunks.len().max(self.index.node_count()), Chunk::EMPTY);
         let (index, rough) = (&self.index, &self.rough);
-for_each_of(&mut self.chunks, &stale, |node, chunk| chunk.measure(terrain, index.leaf(node), rough));
+        for_each_of(&mut self.chunks, &stale, |node, chunk| chunk.measure(terrain, index.leaf(node), rough));
 
         if self.detail.replace(detail) != Some(detail) {
             let chunks = self.chunks.iter().enumerate();
@@ -209,8 +228,13 @@ for_each_of(&mut self.chunks, &stale, |node, chunk| chunk.measure(terrain, index
 
     /// Evaluates these chunks again, into the buffers they have. The list must be sorted.
     pub fn redo(&mut self, chunks: &[usize]) {
-        let filler =
-            Filler { terrain: self.index.terrain(), segments: &self.segments, kernels: &self.kernels, rough: &self.rough, bank: self.maps_of.as_deref() };
+        let filler = Filler {
+            terrain: self.index.terrain(),
+            segments: &self.segments,
+            kernels: &self.kernels,
+            rough: &self.rough,
+            bank: self.maps_of.as_deref(),
+        };
         for_each_of(&mut self.chunks, chunks, |_, chunk| filler.fill(chunk));
     }
 }
@@ -236,12 +260,15 @@ fn for_each_of(chunks: &mut [Chunk], sorted_nodes: &[usize], work: impl Fn(usize
 struct Filler<'a> {
     terrain: &'a Terrain,
     segments: &'a Column<u8>,
-    kernels: &'a [Kernel], rough: &'a Rough, bank: Option<&'a Bank>, }
+    kernels: &'a [Kernel],
+    rough: &'a Rough,
+    bank: Option<&'a Bank>,
+}
 
 impl Filler<'_> {
     fn fill(&self, chunk: &mut Chunk) {
         let Chunk { patches, grid, origin, positions, normals, strides, is_rough, .. } = chunk;
-strides.clear();
+        strides.clear();
         let samples = grid.vertex_count(patches.len()) / LANES;
         for buffer in [&mut *positions, &mut *normals] {
             buffer.resize(samples, Sample::default());
@@ -256,20 +283,28 @@ strides.clear();
             self.kernels[grid.segments.ilog2() as usize].evaluate(&nets, *origin, positions, normals);
             for (lane, &patch) in patches.iter().enumerate() {
                 let own = [0, 1, 2, 3].map(|side| {
-self.stitch(patch, side, *grid, |step, point| {
-positions[grid.side_sample(side, step)][lane] = snapped(point, *origin);
-})
-});
-strides.push(own);
-if let Some(bank) = self.bank.filter(|_| *is_rough && self.rough.reaches(self.terrain, patch)) {
-roughen(Relief { terrain: self.terrain, bank }, (patch, lane), *grid, own, positions, normals);
-}
-}
-}
-}
+                    self.stitch(patch, side, *grid, |step, point| {
+                        positions[grid.side_sample(side, step)][lane] = snapped(point, *origin);
+                    })
+                });
+                strides.push(own);
+                if let Some(bank) = self.bank.filter(|_| *is_rough && self.rough.reaches(self.terrain, patch))
+                {
+                    roughen(
+                        Relief { terrain: self.terrain, bank },
+                        (patch, lane),
+                        *grid,
+                        own,
+                        positions,
+                        normals,
+                    );
+                }
+            }
+        }
+    }
 
-/// Puts a side's inner points where the other side of the seam has them, if they are not.
-/// Returns its stride.
+    /// Puts a side's inner points where the other side of the seam has them, if they are not.
+    /// Returns its stride.
     #[inline]
     fn stitch(&self, patch: PatchId, side: usize, grid: Grid, mut put: impl FnMut(usize, DVec3)) -> u8 {
         let terrain = self.terrain;
@@ -282,11 +317,15 @@ roughen(Relief { terrain: self.terrain, bank }, (patch, lane), *grid, own, posit
         let on_seam = fine.iter().map(|&edge| on(edge) * fine.len()).fold(on(carrier), usize::min);
         let share = usize::from(quarters[0].abs_diff(quarters[1]));
         let segments = on_seam * share / 4;
-        if share == 4 && segments == grid.segments { return 1; }
+        if share == 4 && segments == grid.segments {
+            return 1;
+        }
         let [from, to] = quarters.map(|quarters| f64::from(quarters) / 4.0);
         let (curve, stride) = (terrain.shape().curve(carrier), grid.segments / segments);
         for step in 1..grid.segments {
-            let nearest = folded(step, stride) as f64 / grid.segments as f64; put(step, bezier::point(curve, from + (to - from) * nearest)); }
-stride as u8
+            let nearest = folded(step, stride) as f64 / grid.segments as f64;
+            put(step, bezier::point(curve, from + (to - from) * nearest));
+        }
+        stride as u8
     }
 }

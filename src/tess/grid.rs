@@ -63,5 +63,5 @@ impl Grid {
 /// The step of a side on which a point lies, where the seam has only every `stride`th.
 #[inline]
 pub fn folded(step: usize, stride: usize) -> usize {
-(step + stride / 2) / stride * stride
+    (step + stride / 2) / stride * stride
 }

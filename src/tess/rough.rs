@@ -16,8 +16,15 @@ pub struct Rough {
 impl Rough {
     /// Returns the patches whose bumps are no longer as they were in `before`. With no relief, there
     /// are none.
-    pub fn update(&mut self, terrain: &Terrain, before: &Terrain, relief: Option<Relief>, is_anew: bool) -> Vec<PatchId> {
-        let relief = relief.filter(|relief| relief.bank.sets.iter().any(|set| set.maps.iter().any(Option::is_some)));
+    pub fn update(
+        &mut self,
+        terrain: &Terrain,
+        before: &Terrain,
+        relief: Option<Relief>,
+        is_anew: bool,
+    ) -> Vec<PatchId> {
+        let relief =
+            relief.filter(|relief| relief.bank.sets.iter().any(|set| set.maps.iter().any(Option::is_some)));
         let is_rough = |patch: PatchId| relief.is_some_and(|relief| relief.is_rough(patch));
         let mut changed: Vec<PatchId>;
         if is_anew {
@@ -34,7 +41,9 @@ impl Rough {
             // A patch's normals and its neighbours both count on its seams.
             if !self.patches.is_empty() {
                 let moved = terrain.changes_since(before).patches.into_iter();
-                changed.extend(moved.filter(|&patch| terrain.patches.contains(patch) && self.reaches(terrain, patch)));
+                changed.extend(
+                    moved.filter(|&patch| terrain.patches.contains(patch) && self.reaches(terrain, patch)),
+                );
             }
         }
         changed.retain(|&patch| terrain.patches.contains(patch));
@@ -42,7 +51,8 @@ impl Rough {
     }
 
     pub fn reaches(&self, terrain: &Terrain, patch: PatchId) -> bool {
-        !self.patches.is_empty() && terrain.patches_round(patch).any(|patch| self.patches.contains(patch.number()))
+        !self.patches.is_empty()
+            && terrain.patches_round(patch).any(|patch| self.patches.contains(patch.number()))
     }
 }
 
@@ -61,7 +71,8 @@ pub fn roughen(
     let mut moved = plain.clone();
     if let Some(own) = relief.on(patch) {
         for (s, t) in (1..last).flat_map(|s| (1..last).map(move |t| (s, t))) {
-            let (sample, height) = (grid.sample(s, t), own.height(s as f64 / last as f64, t as f64 / last as f64));
+            let (sample, height) =
+                (grid.sample(s, t), own.height(s as f64 / last as f64, t as f64 / last as f64));
             moved[sample] += Vec3::from(normals[sample][lane]) * height as f32;
         }
     }
@@ -74,8 +85,10 @@ pub fn roughen(
     }
     for (s, t) in (0..=last).flat_map(|s| (0..=last).map(move |t| (s, t))) {
         let facing = |points: &[Vec3]| {
-            let along_s = points[grid.sample((s + 1).min(last), t)] - points[grid.sample(s.saturating_sub(1), t)];
-            let along_t = points[grid.sample(s, (t + 1).min(last))] - points[grid.sample(s, t.saturating_sub(1))];
+            let along_s =
+                points[grid.sample((s + 1).min(last), t)] - points[grid.sample(s.saturating_sub(1), t)];
+            let along_t =
+                points[grid.sample(s, (t + 1).min(last))] - points[grid.sample(s, t.saturating_sub(1))];
             along_t.cross(along_s).normalize_or_zero()
         };
         let sample = grid.sample(s, t);

@@ -10,11 +10,20 @@ use crate::terrain::{PatchId, Terrain};
 pub const SKIN_WIDTH: usize = 256;
 
 /// `texels` ends on a whole row.
-pub fn skin(terrain: &Terrain, chunk: &Chunk, mut lumels: Option<&mut dyn FnMut(PatchId) -> Vec<u8>>, texels: &mut Vec<[u8; 4]>) {
+pub fn skin(
+    terrain: &Terrain,
+    chunk: &Chunk,
+    mut lumels: Option<&mut dyn FnMut(PatchId) -> Vec<u8>>,
+    texels: &mut Vec<[u8; 4]>,
+) {
     texels.clear();
     texels.resize(2 * chunk.patches.len(), [0; 4]);
     for (slot, &patch) in chunk.patches.iter().enumerate() {
-        let paint = if lumels.is_some() { Some(terrain.paint_or_blank(patch)) } else { terrain.paint(patch).cloned() };
+        let paint = if lumels.is_some() {
+            Some(terrain.paint_or_blank(patch))
+        } else {
+            terrain.paint(patch).cloned()
+        };
         let [low, middle, high, _] = (paint.as_ref().map_or(0, |_| texels.len()) as u32).to_le_bytes();
         let [s, t] = terrain.patches[patch].style.orders.map(|order| order.ilog2() as u8);
         (texels[2 * slot], texels[2 * slot + 1]) = ([low, middle, high, s | t << 4], chunk.strides[slot]);

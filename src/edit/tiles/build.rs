@@ -21,8 +21,9 @@ impl Canvas<'_> {
         displace: impl Fn(Place) -> Option<u8> + Sync,
     ) -> Result<(), Refusal> {
         let pages = || (0..self.pages.len() as u32).into_par_iter().with_min_len(SHARE);
-        let exposed: Vec<Place> =
-            pages().flat_map_iter(|page| self.places(page).flat_map(|place| self.exposed_by(place))).collect();
+        let exposed: Vec<Place> = pages()
+            .flat_map_iter(|page| self.places(page).flat_map(|place| self.exposed_by(place)))
+            .collect();
         exposed.into_iter().for_each(|place| self[place].marks |= STALE);
         let builder = Builder { canvas: &self, seed: mix(choice.seed), group: choice.group };
         let pages = (0..self.pages.len() as u32).into_par_iter().with_min_len(SHARE);
@@ -40,7 +41,8 @@ impl Canvas<'_> {
     fn exposed_by(&self, place: Place) -> impl Iterator<Item = Place> {
         let cell = &self[place];
         let sides = 0..if !cell.corners.is_uniform() && cell.is_rebuilt() { 4 } else { 0 };
-        let hiding = sides.filter(move |&side| cell.corners.hides_a_layer(side) && !self.is_locked(place, side));
+        let hiding =
+            sides.filter(move |&side| cell.corners.hides_a_layer(side) && !self.is_locked(place, side));
         hiding.filter_map(move |side| {
             let (other, their_side) = self.across(place, side)?;
             let is_near = old_crossing(&self[other], their_side) == Some(false);
@@ -62,7 +64,11 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn page(&self, number: u32, displace: impl Fn(Place) -> Option<u8>) -> Result<Option<Arc<Paint>>, Refusal> {
+    fn page(
+        &self,
+        number: u32,
+        displace: impl Fn(Place) -> Option<u8>,
+    ) -> Result<Option<Arc<Paint>>, Refusal> {
         let page = &self.canvas.pages[number as usize];
         if !page.cells.iter().any(Cell::is_rebuilt) {
             return Ok(None);
@@ -91,7 +97,8 @@ impl Builder<'_> {
                     None => continue,
                 };
                 let index = (cell.marks & LAID != 0).then(|| displace(place(corner))).flatten();
-                paint.tiles[block[corner]] = Tile::new(layers, quadrant, index.unwrap_or(old.displace()), old.vegetation());
+                paint.tiles[block[corner]] =
+                    Tile::new(layers, quadrant, index.unwrap_or(old.displace()), old.vegetation());
             }
         }
         Ok(Some(Arc::new(paint)))
@@ -103,19 +110,28 @@ impl Builder<'_> {
         let material = |level: u8| Some(corners.0[levels.iter().position(|&own| own == level)?]);
         let bottom = material(0).expect("some corner is the lowest");
         let kept = old.layers()[0].filter(|layer| {
-            marks & LAID == 0 && layer.rotation == bottom.rotation() && bank.role(layer.tile) == Some((bottom.set(), Role::Small))
+            marks & LAID == 0
+                && layer.rotation == bottom.rotation()
+                && bank.role(layer.tile) == Some((bottom.set(), Role::Small))
         });
-        let mut layers = [Some(kept.map_or_else(|| self.variant(place, bottom, Role::Small), Ok)?), None, None];
+        let mut layers =
+            [Some(kept.map_or_else(|| self.variant(place, bottom, Role::Small), Ok)?), None, None];
         for (level, material) in (1..3).map_while(|level| Some((level, material(level)?))) {
             let is_far = |&side: &usize| {
                 let ends = [levels[side], levels[(side + 1) % 4]];
                 ends[0] != ends[1] && ends[0].max(ends[1]) == level && self.is_far(place, side)
             };
-            let cover = Cover { corners: covered(levels, level), far: (0..4).filter(is_far).map(|side| 1 << side).sum() };
+            let cover = Cover {
+                corners: covered(levels, level),
+                far: (0..4).filter(is_far).map(|side| 1 << side).sum(),
+            };
             let index = cover.turned(4 - material.rotation()).transition().expect("the corners are legal");
             let set = &bank.sets[usize::from(material.set())];
             let Some(tile) = set.transitions[usize::from(index)] else {
-                refuse!("tile set '{}' has no transition {index}, so it cannot blend into the paint round it", set.name);
+                refuse!(
+                    "tile set '{}' has no transition {index}, so it cannot blend into the paint round it",
+                    set.name
+                );
             };
             layers[usize::from(level)] = Some(TileLayer { tile, rotation: material.rotation() });
         }
@@ -125,7 +141,10 @@ impl Builder<'_> {
     /// Both tiles of a side come to the same answer.
     fn is_far(&self, place: Place, side: usize) -> bool {
         let canvas = self.canvas;
-        let mut both = [Some((place, side)), canvas.across(place, side).filter(|other| canvas[other.0].corners.is_painted())];
+        let mut both = [
+            Some((place, side)),
+            canvas.across(place, side).filter(|other| canvas[other.0].corners.is_painted()),
+        ];
         let old = |(place, side): (Place, usize)| old_crossing(&canvas[place], side);
         let settled = both[1].filter(|other| !canvas[other.0].is_rebuilt()).and_then(old);
         if let Some(is_far) = old((place, side)).filter(|_| canvas.is_locked(place, side)).or(settled) {
@@ -133,7 +152,9 @@ impl Builder<'_> {
         }
         both.sort_unstable();
         let both = || both.into_iter().flatten();
-        let chance = |(place, side): (Place, usize)| mix(self.seed ^ !(canvas.address(place) << 2 | side as u64)) & 1 == 1;
+        let chance = |(place, side): (Place, usize)| {
+            mix(self.seed ^ !(canvas.address(place) << 2 | side as u64)) & 1 == 1
+        };
         both().any(|(place, side)| canvas[place].corners.hides_a_layer(side))
             || both().find_map(old).or(both().next().map(chance)) == Some(true)
     }
@@ -142,15 +163,22 @@ impl Builder<'_> {
         let (bank, cell) = (self.canvas.bank, &self.canvas[place]);
         let set = &bank.sets[usize::from(material.set())];
         let (all, size) = if role == Role::Big { (&set.big, 256) } else { (&set.small, 128) };
-        let pick = |count: usize| ((mix(self.seed ^ self.canvas.address(place)) >> 32) as usize * count) >> 32;
+        let pick =
+            |count: usize| ((mix(self.seed ^ self.canvas.address(place)) >> 32) as usize * count) >> 32;
         let tile = if self.group > 0 && cell.marks & LAID != 0 && cell.corners.is_uniform() {
-            let in_group = || all.iter().filter(|&&tile| bank.tile(tile).is_some_and(|tile| tile.groups >> (self.group - 1) & 1 == 1));
+            let in_group = || {
+                all.iter().filter(|&&tile| {
+                    bank.tile(tile).is_some_and(|tile| tile.groups >> (self.group - 1) & 1 == 1)
+                })
+            };
             let Some(tile) = in_group().nth(pick(in_group().count())) else {
                 refuse!("tile set '{}' has no {size} tile in group {}", set.name, self.group)
             };
             tile
         } else {
-            let Some(tile) = all.get(pick(all.len())) else { refuse!("tile set '{}' has no {size} tile", set.name) };
+            let Some(tile) = all.get(pick(all.len())) else {
+                refuse!("tile set '{}' has no {size} tile", set.name)
+            };
             tile
         };
         Ok(TileLayer { tile: *tile, rotation: material.rotation() })

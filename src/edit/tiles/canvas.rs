@@ -77,8 +77,11 @@ pub struct Fan {
 
 impl<'a> Canvas<'a> {
     pub fn new(terrain: &Terrain, bank: &'a Bank, patches: &[PatchId]) -> Self {
-        let round: Vec<PatchId> =
-            patches.par_iter().with_min_len(8 * SHARE).flat_map_iter(|&patch| terrain.patches_round(patch)).collect();
+        let round: Vec<PatchId> = patches
+            .par_iter()
+            .with_min_len(8 * SHARE)
+            .flat_map_iter(|&patch| terrain.patches_round(patch))
+            .collect();
         let all = sorted(round);
         let slots: FxHashMap<PatchId, u32> = all.iter().copied().zip(0..).collect();
         let may_have_locks = terrain.may_have_locks();
@@ -95,7 +98,9 @@ impl<'a> Canvas<'a> {
                     None => vec![cell(Look::NONE); grid.count()],
                 },
                 is_held: terrain.patch_lock(patch).is_some() || paint.is_some() != fitting.is_some(),
-                locked: terrain.patches[patch].edges().map(|edge| may_have_locks && terrain.edge_lock(edge).is_some()),
+                locked: terrain.patches[patch]
+                    .edges()
+                    .map(|edge| may_have_locks && terrain.edge_lock(edge).is_some()),
                 links: [[None; 16]; 4],
             };
             for side in 0..4 {
@@ -148,7 +153,8 @@ impl<'a> Canvas<'a> {
     }
 
     pub fn fan(&self, start: Place, corner: usize) -> Fan {
-        let mut fan = Fan { tiles: smallvec::smallvec![(start, corner, 0)], is_locked: false, is_twisted: false };
+        let mut fan =
+            Fan { tiles: smallvec::smallvec![(start, corner, 0)], is_locked: false, is_twisted: false };
         // Out through the side that starts at the corner, and if that way ends, through the other.
         for (out, back) in [(0, 1), (3, 0)] {
             let (mut place, mut at, mut turn) = fan.tiles[0];
@@ -156,7 +162,8 @@ impl<'a> Canvas<'a> {
                 let side = (at + out) % 4;
                 fan.is_locked |= self.is_locked(place, side);
                 let Some((next, their_side)) = self.across(place, side) else { break };
-                (place, at, turn) = (next, (their_side + back) % 4, (turn + turn_between(side, their_side)) % 4);
+                (place, at, turn) =
+                    (next, (their_side + back) % 4, (turn + turn_between(side, their_side)) % 4);
                 if (place, at) == (start, corner) {
                     fan.is_twisted = turn != 0;
                     return fan;
@@ -192,7 +199,10 @@ impl<'a> Canvas<'a> {
         let old = |cell: &Cell, corner: usize| {
             (cell.marks & FRESH == 0 && cell.was.corners.is_painted()).then_some(cell.was.corners.0[corner])
         };
-        let kept = fan.tiles.iter().find_map(|&(place, corner, turn)| Some(old(&self[place], corner)?.turned(4 - turn)))?;
+        let kept = fan
+            .tiles
+            .iter()
+            .find_map(|&(place, corner, turn)| Some(old(&self[place], corner)?.turned(4 - turn)))?;
         for &(place, corner, turn) in &fan.tiles {
             let cell = &mut self[place];
             if cell.corners.is_painted() {

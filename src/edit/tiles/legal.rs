@@ -9,7 +9,7 @@ use super::material::{Look, Material};
 use crate::hash::mix;
 
 /// A tile that is still illegal after this many changes round it is given up.
-const MOST_TRIES: u8 = 12;
+const MOST_TRIES: u8 = 60;
 
 fn is_illegal(cell: &Cell) -> bool {
     cell.corners.faults() > 0 && cell.is_rebuilt()
@@ -38,26 +38,45 @@ impl Canvas<'_> {
         self.give_up(hopeless)
     }
 
-    /// The change of one corner that leaves the fewest faults round it. It may make things worse,
-    /// which is the way out of a dead end. Among equals, what was asked for stays and spreads.
+    /// The change of one corner that leaves the fewest faults round it. A tile's faults count for more
+    /// each time it is tried, which is the way out of a dead end. Among equals, what was asked for stays
+    /// and spreads.
     fn best_change(&self, place: Place) -> Option<(Fan, Material)> {
         let Cell { corners, was, tries, .. } = self[place];
         let best_at = |corner: usize| {
             let fan = Some(self.fan(place, corner)).filter(|fan| !fan.is_locked)?;
-            let (now, is_laid) = (corners.0[corner], fan.tiles.iter().any(|tile| self[tile.0].marks & LAID != 0));
+            let (now, is_laid) =
+                (corners.0[corner], fan.tiles.iter().any(|tile| self[tile.0].marks & LAID != 0));
             let score = |material: Material| {
-                let gain = |&(place, corner, turn): &(Place, usize, u8)| {
-                    let (before, mut after) = (self[place].corners, self[place].corners);
+                let faults = |&(place, corner, turn): &(Place, usize, u8)| {
+                    let Cell { corners: before, tries, .. } = self[place];
+                    let mut after = before;
                     after.0[corner] = material.turned(turn);
-                    if before.is_painted() { after.faults() - before.faults() } else { 0 }
+                    if before.is_painted() {
+                        (after.faults() - before.faults()) * (1 + i32::from(tries))
+                    } else {
+                        0
+                    }
                 };
-                let luck = mix(self.address(place) << 24 ^ u64::from(tries) << 16 ^ (corner as u64) << 14 ^ u64::from(material.set() << 2) ^ u64::from(material.rotation()));
-                let doubt = (luck % (1 + u64::from(tries) / 2)) as i32;
                 let undoes = i32::from(is_laid && material.set() != now.set());
-                (fan.tiles.iter().map(gain).sum::<i32>() + 2 * undoes + doubt, was.corners.0.contains(&material), luck)
+                let luck = [tries.into(), corner as u64, material.set().into(), material.rotation().into()]
+                    .into_iter()
+                    .fold(self.address(place), |luck, more| mix(luck) ^ more);
+                (
+                    fan.tiles.iter().map(faults).sum::<i32>() + 2 * undoes,
+                    !corners.0.contains(&material),
+                    was.corners.0.contains(&material),
+                    mix(luck),
+                )
             };
-            let others = corners.0.into_iter().chain([1, 3].map(|turns| now.turned(turns))).filter(|&other| other != now);
-            let (score, material) = others.map(|other| (score(other), other)).min_by_key(|best| best.0)?;
+            let is_plain = corners.0.iter().all(|other| other.rotation() == now.rotation());
+            let turns = 0..if is_plain && tries == 0 { 1 } else { 4 };
+            let others =
+                corners.0.into_iter().flat_map(|other| turns.clone().map(move |turns| other.turned(turns)));
+            let (score, material) = others
+                .filter(|&other| other != now)
+                .map(|other| (score(other), other))
+                .min_by_key(|best| best.0)?;
             Some((score, fan, material))
         };
         (0..4).filter_map(best_at).min_by_key(|best| best.0).map(|(_, fan, material)| (fan, material))

@@ -49,7 +49,9 @@ impl Look {
     #[inline]
     pub fn of(tile: Tile, bank: &Bank) -> Self {
         let [bottom, upper @ ..] = tile.layers();
-        let Some((layer, (set, _))) = bottom.and_then(|layer| Some((layer, bank.role(layer.tile)?))) else {
+        let Some((layer, (set, Role::Small | Role::Big))) =
+            bottom.and_then(|layer| Some((layer, bank.role(layer.tile)?)))
+        else {
             return Self::NONE;
         };
         let mut look = Self { corners: Corners([Material::new(set, layer.rotation); 4]), far: 0 };
@@ -84,7 +86,9 @@ impl Corners {
     /// The layer that shows at each corner. Later sets lie on top, and within a set a rotation lies
     /// on the one before it.
     pub fn levels(self) -> [u8; 4] {
-        let ranks = self.0.map(|material| 2 * u32::from(material.set()) + u32::from(self.0.contains(&material.turned(3))));
+        let ranks = self
+            .0
+            .map(|material| 2 * u32::from(material.set()) + u32::from(self.0.contains(&material.turned(3))));
         let is_first = |corner: usize| !ranks[..corner].contains(&ranks[corner]);
         ranks.map(|rank| (0..4).filter(|&corner| ranks[corner] < rank && is_first(corner)).count() as u8)
     }
@@ -101,7 +105,8 @@ impl Corners {
         if self.is_uniform() {
             return 0;
         }
-        let opposed = self.0.iter().map(|material| self.0.iter().filter(|&&other| other == material.turned(2)).count());
+        let opposed =
+            self.0.iter().map(|material| self.0.iter().filter(|&&other| other == material.turned(2)).count());
         match opposed.sum::<usize>() {
             0 => {
                 let levels = self.levels();

@@ -53,11 +53,11 @@ pub fn lay_tiles(
     let marks = if choice.big { LAID | BIG } else { LAID };
     let mark = |(page, slot): (&mut Page, &Option<usize>)| {
         let Some(slot) = *slot else { return 0 };
-let mut skipped = 0;
-for index in 0..page.grid.count() {
-let wish = wish(slot, index);
-let Some(&any) = wish.corners.iter().find(|&&corner| corner != Material::NONE) else { continue };
-let is_on_lock = (0..4).any(|side| page.locked[side] && page.grid.step(index, side).is_err());
+        let mut skipped = 0;
+        for index in 0..page.grid.count() {
+            let wish = wish(slot, index);
+            let Some(&any) = wish.corners.iter().find(|&&corner| corner != Material::NONE) else { continue };
+            let is_on_lock = (0..4).any(|side| page.locked[side] && page.grid.step(index, side).is_err());
             let cell = &mut page.cells[index];
             let is_fresh = !cell.corners.is_painted();
             if page.is_held || is_fresh && is_on_lock {
@@ -65,15 +65,24 @@ let is_on_lock = (0..4).any(|side| page.locked[side] && page.grid.step(index, si
                 continue;
             }
             for (corner, wanted) in cell.corners.0.iter_mut().zip(wish.corners) {
-                *corner = if wanted != Material::NONE { wanted } else if is_fresh { any } else { *corner };
+                *corner = if wanted != Material::NONE {
+                    wanted
+                } else if is_fresh {
+                    any
+                } else {
+                    *corner
+                };
             }
-            cell.marks = marks | if is_fresh { FRESH } else { 0 } | if cell.corners.0 == wish.corners { 0 } else { GUESSED };
+            cell.marks = marks
+                | if is_fresh { FRESH } else { 0 }
+                | if cell.corners.0 == wish.corners { 0 } else { GUESSED };
         }
         skipped
     };
     let skipped: usize = canvas.pages.par_iter_mut().zip(&slots).with_min_len(SHARE).map(mark).sum();
-let skipped = skipped + canvas.join_laid() + canvas.make_legal();
-let locked: Vec<(TileGrid, [bool; 4])> = canvas.pages.iter().map(|page| (page.grid, page.locked)).collect();
+    let skipped = skipped + canvas.join_laid() + canvas.make_legal();
+    let locked: Vec<(TileGrid, [bool; 4])> =
+        canvas.pages.iter().map(|page| (page.grid, page.locked)).collect();
     canvas.build(terrain, choice, |Place { page, index }| {
         let (grid, locked) = locked[page as usize];
         let is_on_lock = (0..4).any(|side| locked[side] && grid.step(index.into(), side).is_err());
@@ -112,12 +121,15 @@ pub fn retile(terrain: &mut Terrain, jobs: &[Resampled]) -> Result<usize, Refusa
                 let tile = old_grid.under(in_old(TILE_CORNERS[corner].map(|end| 0.01 + 0.98 * end as f64)));
                 let middle = old_grid.point(tile, [0.5; 2]);
                 let ends = [0, 1].map(|axis| usize::from(exact[axis] > middle[axis]));
-                let look = Some(Look::of(job.old.tiles[tile], &bank)).filter(|look| look.corners.is_painted());
-                look.unwrap_or(cell.was).corners.0[TILE_CORNERS.iter().position(|&own| own == ends).unwrap_or(corner)]
+                let look =
+                    Some(Look::of(job.old.tiles[tile], &bank)).filter(|look| look.corners.is_painted());
+                look.unwrap_or(cell.was).corners.0
+                    [TILE_CORNERS.iter().position(|&own| own == ends).unwrap_or(corner)]
             };
             let corners = Corners(std::array::from_fn(nearest));
             let was_big = job.old.tiles[old_grid.under(in_old([0.5; 2]))].quadrant().is_some();
-            (cell.corners, cell.was.corners, cell.marks) = (corners, corners, LAID | FRESH | if was_big { BIG } else { 0 });
+            (cell.corners, cell.was.corners, cell.marks) =
+                (corners, corners, LAID | FRESH | if was_big { BIG } else { 0 });
         }
     }
     canvas.join_laid();
@@ -131,13 +143,19 @@ impl Canvas<'_> {
         let mut held = Vec::new();
         for page in 0..self.pages.len() as u32 {
             let Page { grid, ref cells, .. } = self.pages[page as usize];
-            if cells.iter().all(|cell| cell.marks & LAID == 0) { continue; }
-            let (is_whole, [s, t]) = (cells.iter().all(|cell| cell.marks & (LAID | GUESSED) == LAID), grid.size());
+            if cells.iter().all(|cell| cell.marks & LAID == 0) {
+                continue;
+            }
+            let (is_whole, [s, t]) =
+                (cells.iter().all(|cell| cell.marks & (LAID | GUESSED) == LAID), grid.size());
             for v in 0..=t {
                 // Inside a patch that is laid whole, the tiles agree already.
                 for u in (0..=s).step_by(if is_whole && v > 0 && v < t { s } else { 1 }) {
                     let tile_with = |corner: usize| {
-                        let at = [u.checked_sub(TILE_CORNERS[corner][0])?, v.checked_sub(TILE_CORNERS[corner][1])?];
+                        let at = [
+                            u.checked_sub(TILE_CORNERS[corner][0])?,
+                            v.checked_sub(TILE_CORNERS[corner][1])?,
+                        ];
                         let place = Place { page, index: grid.index(at) as u8 };
                         (at[0] < s && at[1] < t && self[place].marks & LAID != 0).then_some((place, corner))
                     };

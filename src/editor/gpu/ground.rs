@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use macroquad::miniquad::{
-    BufferId, BufferLayout, Comparison, FilterMode, MipmapFilterMode, Pipeline, PipelineParams, ShaderError, TextureAccess,
-    TextureId, TextureParams, TextureSource, UniformType, UniformsSource, VertexAttribute, VertexFormat,
+    BufferId, BufferLayout, Comparison, FilterMode, MipmapFilterMode, Pipeline, PipelineParams, ShaderError,
+    TextureAccess, TextureId, TextureParams, TextureSource, UniformType, UniformsSource, VertexAttribute,
+    VertexFormat,
 };
 
 use super::atlas::Atlas;
@@ -82,12 +83,22 @@ fn upload_bank(gl: &mut Gl, bank: &Bank) -> [TextureId; 2] {
 
 impl Ground {
     pub fn new(gl: &mut Gl) -> Result<Self, ShaderError> {
-        let [vertex, fragment] = [include_str!("../../../assets/shaders/ground.vert"), include_str!("../../../assets/shaders/ground.frag")];
+        let [vertex, fragment] = [
+            include_str!("../../../assets/shaders/ground.vert"),
+            include_str!("../../../assets/shaders/ground.frag"),
+        ];
         let shader = shader(gl, [vertex, fragment], &UNIFORMS, &["skin", "atlas", "table"])?;
-        let attributes = [(0, "position"), (1, "normal")].map(|(buffer, name)| VertexAttribute::with_buffer(name, VertexFormat::Float3, buffer));
-        let params = PipelineParams { depth_test: Comparison::LessOrEqual, depth_write: true, ..Default::default() };
+        let attributes = [(0, "position"), (1, "normal")]
+            .map(|(buffer, name)| VertexAttribute::with_buffer(name, VertexFormat::Float3, buffer));
+        let params =
+            PipelineParams { depth_test: Comparison::LessOrEqual, depth_write: true, ..Default::default() };
         Ok(Self {
-            pipeline: gl.new_pipeline(&[BufferLayout::default(), BufferLayout::default()], &attributes, shader, params),
+            pipeline: gl.new_pipeline(
+                &[BufferLayout::default(), BufferLayout::default()],
+                &attributes,
+                shader,
+                params,
+            ),
             bank: None,
             textures: upload_bank(gl, &Bank::default()),
             light: nel::Light::default(),
@@ -100,7 +111,9 @@ impl Ground {
         let bank = terrain.bank.loaded();
         let is_new = bank.map(Arc::as_ptr) != self.bank.as_ref().map(Arc::as_ptr);
         if let Some(bank) = bank.filter(|_| is_new) {
-            std::mem::replace(&mut self.textures, upload_bank(gl, bank)).into_iter().for_each(|old| gl.delete_texture(old));
+            std::mem::replace(&mut self.textures, upload_bank(gl, bank))
+                .into_iter()
+                .for_each(|old| gl.delete_texture(old));
         }
         self.bank = bank.cloned();
         is_new
@@ -111,13 +124,28 @@ impl Ground {
         shading as i32 + if self.bank.is_none() { 8 } else { 0 }
     }
 
-    pub fn upload(&mut self, gl: &mut Gl, uploaded: &mut Skin, terrain: &Terrain, chunk: &Chunk, shading: Shading) {
+    pub fn upload(
+        &mut self,
+        gl: &mut Gl,
+        uploaded: &mut Skin,
+        terrain: &Terrain,
+        chunk: &Chunk,
+        shading: Shading,
+    ) {
         if std::mem::replace(&mut uploaded.is_current, true) {
             return;
         }
         let mut lumels = |patch| self.light.lumels(terrain, patch);
-        skin(terrain, chunk, if shading == Shading::Light { Some(&mut lumels) } else { None }, &mut self.texels);
-        match uploaded.texture.filter(|&old| gl.texture_size(old).1 as usize * SKIN_WIDTH == self.texels.len()) {
+        skin(
+            terrain,
+            chunk,
+            if shading == Shading::Light { Some(&mut lumels) } else { None },
+            &mut self.texels,
+        );
+        match uploaded
+            .texture
+            .filter(|&old| gl.texture_size(old).1 as usize * SKIN_WIDTH == self.texels.len())
+        {
             Some(old) => gl.texture_update(old, self.texels.as_flattened()),
             None => {
                 uploaded.free(gl);
@@ -126,7 +154,15 @@ impl Ground {
         }
     }
 
-    pub fn draw(&self, gl: &mut Gl, uniforms: &Uniforms, skin: &Skin, vertices: [BufferId; 2], indices: BufferId, range: Range<usize>) {
+    pub fn draw(
+        &self,
+        gl: &mut Gl,
+        uniforms: &Uniforms,
+        skin: &Skin,
+        vertices: [BufferId; 2],
+        indices: BufferId,
+        range: Range<usize>,
+    ) {
         let Some(skin) = skin.texture else { return };
         gl.apply_bindings_from_slice(&vertices, indices, &[skin, self.textures[0], self.textures[1]]);
         gl.apply_uniforms(UniformsSource::table(uniforms));

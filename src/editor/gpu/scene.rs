@@ -79,7 +79,9 @@ struct Uploaded {
     /// Positions and normals, once they are current.
     vertices: Option<[BufferId; 2]>,
     buffers: [Buffer; 2],
-    skin: Skin, marks: Buffer, mark_ranges: Option<[Range<usize>; MARK_COUNT]>,
+    skin: Skin,
+    marks: Buffer,
+    mark_ranges: Option<[Range<usize>; MARK_COUNT]>,
 }
 
 struct Target {
@@ -91,8 +93,8 @@ struct Target {
 }
 
 pub struct Scene {
-ground: Ground,
-shading: Shading,
+    ground: Ground,
+    shading: Shading,
     /// For triangles, lines and points.
     pipelines: [Pipeline; 3],
     /// The triangles and the cage of a full chunk at each level.
@@ -138,7 +140,10 @@ impl Scene {
             });
         // SAFETY: the context is current. miniquad has no way to ask for this.
         unsafe { raw::glEnable(raw::GL_PROGRAM_POINT_SIZE) };
-        Ok(Self { ground: Ground::new(gl)?, shading: Shading::default(), pipelines,
+        Ok(Self {
+            ground: Ground::new(gl)?,
+            shading: Shading::default(),
+            pipelines,
             patterns: HashMap::new(),
             chunks: Vec::new(),
             target: None,
@@ -161,8 +166,13 @@ impl Scene {
         let same_marks = old
             .as_ref()
             .is_some_and(|(_, _, old, _)| old.workspace == terrain.workspace && old.zones == terrain.zones);
-        let (repainted, old_shading) = (std::mem::take(&mut viewport.repainted), std::mem::replace(&mut self.shading, viewport.shading));
-if !(self.upload_tints(gl, &viewport.tints) | self.ground.follow_bank(gl, terrain)) && same_marks && old_shading == self.shading && repainted.is_empty() && redone.is_empty()
+        let (repainted, old_shading) =
+            (std::mem::take(&mut viewport.repainted), std::mem::replace(&mut self.shading, viewport.shading));
+        if !(self.upload_tints(gl, &viewport.tints) | self.ground.follow_bank(gl, terrain))
+            && same_marks
+            && old_shading == self.shading
+            && repainted.is_empty()
+            && redone.is_empty()
             && old
                 .is_some_and(|old| (old.0, old.1, &old.3) == (*camera, viewport.hides_cage, &viewport.lines))
         {
@@ -170,16 +180,16 @@ if !(self.upload_tints(gl, &viewport.tints) | self.ground.follow_bank(gl, terrai
         }
         self.chunks.resize_with(chunks.len(), Uploaded::default);
         for &number in redone.iter().chain(&repainted) {
-self.chunks[number].skin.is_current = false;
-}
-if (old_shading == Shading::Light) != (self.shading == Shading::Light) {
-self.chunks.iter_mut().for_each(|uploaded| uploaded.skin.is_current = false);
-}
-for &number in &redone {
+            self.chunks[number].skin.is_current = false;
+        }
+        if (old_shading == Shading::Light) != (self.shading == Shading::Light) {
+            self.chunks.iter_mut().for_each(|uploaded| uploaded.skin.is_current = false);
+        }
+        for &number in &redone {
             (self.chunks[number].vertices, self.chunks[number].mark_ranges) = (None, None);
             if chunks[number].patches.is_empty() {
                 let Uploaded { buffers, marks, skin, .. } = &mut self.chunks[number];
-skin.free(gl);
+                skin.free(gl);
                 buffers.iter_mut().chain([marks]).for_each(|buffer| buffer.free(gl));
             }
         }
@@ -235,18 +245,25 @@ skin.free(gl);
             })
         };
         painter.gl.apply_pipeline(&self.ground.pipeline);
-for (chunk, uploaded, vertices, _) in chunks() {
-let uniforms = ground::Uniforms {
-to_clip: painter.uniforms.to_clip,
-origin: (chunk.origin - painter.eye).as_vec3().into(),
-eye_fraction: painter.uniforms.eye_fraction,
-segments: chunk.grid.segments as i32,
-shading: self.ground.shading_code(self.shading),
-};
-let count = chunk.patches.len() * chunk.grid.segments.pow(2) * 6;
-self.ground.draw(painter.gl, &uniforms, &uploaded.skin, vertices, self.patterns[&chunk.grid][0], 0..count);
-}
-for (mark, stroke, color) in mark_styles() {
+        for (chunk, uploaded, vertices, _) in chunks() {
+            let uniforms = ground::Uniforms {
+                to_clip: painter.uniforms.to_clip,
+                origin: (chunk.origin - painter.eye).as_vec3().into(),
+                eye_fraction: painter.uniforms.eye_fraction,
+                segments: chunk.grid.segments as i32,
+                shading: self.ground.shading_code(self.shading),
+            };
+            let count = chunk.patches.len() * chunk.grid.segments.pow(2) * 6;
+            self.ground.draw(
+                painter.gl,
+                &uniforms,
+                &uploaded.skin,
+                vertices,
+                self.patterns[&chunk.grid][0],
+                0..count,
+            );
+        }
+        for (mark, stroke, color) in mark_styles() {
             let is_selection = matches!(
                 mark,
                 Mark::DimmedGround | Mark::SelectedGround | Mark::SelectedEdge | Mark::SelectedVertex
@@ -342,7 +359,7 @@ for (mark, stroke, color) in mark_styles() {
             ]
         });
         self.ground.upload(gl, &mut uploaded.skin, terrain, chunk, self.shading);
-uploaded.mark_ranges.get_or_insert_with(|| {
+        uploaded.mark_ranges.get_or_insert_with(|| {
             let (indices, ranges) = marks(terrain, chunk);
             if !indices.is_empty() {
                 uploaded.marks.fill(gl, BufferType::IndexBuffer, &indices);

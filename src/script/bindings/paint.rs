@@ -33,28 +33,37 @@ pub(super) fn add(methods: &mut Methods) {
         if !is_allowed && path.as_os_str() != BankLink::BUILT_IN {
             return fail("an op can use only a bank that the user gave in one of its 'bank' params");
         }
-        terrain.bank = files::link_bank(&path, &terrain.bank).map_err(|error| Refusal::from(error.to_string()))?;
+        terrain.bank =
+            files::link_bank(&path, &terrain.bank).map_err(|error| Refusal::from(error.to_string()))?;
         Ok(files::missing_textures(&terrain.bank))
     });
     methods.query("materials", |_, terrain, (patch, index): (Whole, Whole)| {
         let tile = tile_at(terrain, patch, index)?;
         let stored = terrain.paint(tile.patch).and_then(|paint| paint.tiles.get(usize::from(tile.index)));
         let corners = stored.zip(terrain.bank.loaded()).map(|(&tile, bank)| Look::of(tile, bank).corners);
-        Ok(corners.filter(|corners| corners.is_painted()).map(|corners| (corners.0.map(Material::set), corners.0.map(Material::rotation))).unzip())
+        Ok(corners
+            .filter(|corners| corners.is_painted())
+            .map(|corners| (corners.0.map(Material::set), corners.0.map(Material::rotation)))
+            .unzip())
     });
     methods.query("tiles_near", tiles_near);
     methods.query("turns", |_, terrain, patches: Ids| {
-        let (firsts, turns): (Vec<PatchId>, Vec<u8>) = surface::turns(terrain, &patches.checked(terrain)?).into_iter().unzip();
+        let (firsts, turns): (Vec<PatchId>, Vec<u8>) =
+            surface::turns(terrain, &patches.checked(terrain)?).into_iter().unzip();
         Ok((List(turns.into_iter().map(u32::from).collect()), numbers(firsts)))
     });
     methods.atomic("lay_tiles", lay_tiles);
     methods.atomic("lay_corners", lay_corners);
-    methods.atomic("mend_tiles", |_, terrain, (patches, only_blocks): (Ids, bool)| Ok(edit::mend_tiles(terrain, &patches.checked(terrain)?, only_blocks)?));
+    methods.atomic("mend_tiles", |_, terrain, (patches, only_blocks): (Ids, bool)| {
+        Ok(edit::mend_tiles(terrain, &patches.checked(terrain)?, only_blocks)?)
+    });
     methods.edit("write_colors", |_, terrain, (points, values): (UserDataRef<Points>, Buffer)| {
         Ok(edit::write_colors(terrain, &points.0, &items(values, points.0.count())?)?)
     });
     methods.atomic("resample", |_, terrain, wanted: Vec<[Whole; 3]>| {
-        let read = |[patch, s, t]: [Whole; 3]| match [s, t].map(|order| ORDERS.into_iter().find(|&known| u32::from(known) == order.0)) {
+        let read = |[patch, s, t]: [Whole; 3]| match [s, t]
+            .map(|order| ORDERS.into_iter().find(|&known| u32::from(known) == order.0))
+        {
             [Some(s), Some(t)] => Ok((patch.id(terrain)?, [s, t])),
             _ => fail(format!("a tile order is 2, 4, 8 or 16, but {} x {} was given", s.0, t.0)),
         };
@@ -71,8 +80,11 @@ pub(super) fn add(methods: &mut Methods) {
         edit::tile_faults(terrain, &patches).into_iter().chain(colors).map(describe).collect::<mlua::Result<Vec<_>>>()
     });
     methods.query("unlinked", |lua, terrain, patches: Ids| {
-        let sides = patches.checked(terrain)?.into_iter().flat_map(|patch| (0..4).map(move |side| (patch, side)));
-        let seams = sides.flat_map(|own @ (patch, side)| terrain.seams(patch, side).into_iter().map(move |seam| (own, seam)));
+        let sides =
+            patches.checked(terrain)?.into_iter().flat_map(|patch| (0..4).map(move |side| (patch, side)));
+        let seams = sides.flat_map(|own @ (patch, side)| {
+            terrain.seams(patch, side).into_iter().map(move |seam| (own, seam))
+        });
         let describe = |((patch, side), seam): ((PatchId, usize), crate::terrain::Seam)| {
             record!(lua, {
                 "patch" = patch.number(), "side" = side + 1, "tiles" = seam.tiles[0],
@@ -95,17 +107,22 @@ fn tile_at(terrain: &Terrain, patch: Whole, Whole(index): Whole) -> mlua::Result
     }
 }
 
-fn tiles_near(lua: &Lua, terrain: &Terrain, (hits, Whole(steps)): (Vec<Table>, Whole)) -> mlua::Result<Vec<Table>> {
+fn tiles_near(
+    lua: &Lua,
+    terrain: &Terrain,
+    (hits, Whole(steps)): (Vec<Table>, Whole),
+) -> mlua::Result<Vec<Table>> {
     let seed = |hit: &Table| {
         let patch: PatchId = hit.get::<Whole>("patch")?.id(terrain)?;
         Ok(TileAt { patch, index: terrain.tile_grid(patch).under([hit.get("s")?, hit.get("t")?]) as u8 })
     };
     let seeds: Vec<TileAt> = hits.iter().map(seed).collect::<mlua::Result<_>>()?;
     let accept = |patch: PatchId| !terrain.is_hidden(patch.element());
-let describe = |tiles: &[TileAt]| {
-        record!(lua, { "patch" = tiles[0].patch.number(), "tiles" = List(tiles.iter().map(|tile| tile.index.into()).collect()) })
-    };
-    surface::tiles_near(terrain, &seeds, steps, accept).chunk_by(|a, b| a.patch == b.patch).map(describe).collect()
+    let describe = |tiles: &[TileAt]| record!(lua, { "patch" = tiles[0].patch.number(), "tiles" = List(tiles.iter().map(|tile| tile.index.into()).collect()) });
+    surface::tiles_near(terrain, &seeds, steps, accept)
+        .chunk_by(|a, b| a.patch == b.patch)
+        .map(describe)
+        .collect()
 }
 
 fn choice(options: Option<Table>) -> mlua::Result<Choice> {
@@ -128,15 +145,21 @@ fn material(set: u32, rotation: u32, sets: usize) -> Result<Material, Refusal> {
     Ok(Material::new(set as u16, (rotation % 4) as u8))
 }
 
-fn lay_tiles(_: &Lua, terrain: &mut Terrain, (parts, options): (Vec<Table>, Option<Table>)) -> mlua::Result<usize> {
+fn lay_tiles(
+    _: &Lua,
+    terrain: &mut Terrain,
+    (parts, options): (Vec<Table>, Option<Table>),
+) -> mlua::Result<usize> {
     let (sets, mut wanted) = (terrain.bank.needed()?.sets.len(), BTreeMap::<PatchId, Vec<Material>>::new());
     for part in &parts {
         let fields = Fields::new(part, &["patch", "tiles", "set", "rotation"])?;
         let (Some(number), Some(Whole(set))) = (fields.get::<Whole>("patch")?, fields.get("set")?) else {
             return fail("each part needs a 'patch' and a 'set'");
         };
-        let (patch, material) = (number.id(terrain)?, material(set, fields.get("rotation")?.unwrap_or(Whole(0)).0, sets)?);
-        let tiles = wanted.entry(patch).or_insert_with(|| vec![Material::NONE; terrain.tile_grid(patch).count()]);
+        let (patch, material) =
+            (number.id(terrain)?, material(set, fields.get("rotation")?.unwrap_or(Whole(0)).0, sets)?);
+        let tiles =
+            wanted.entry(patch).or_insert_with(|| vec![Material::NONE; terrain.tile_grid(patch).count()]);
         match fields.get::<Ids>("tiles")? {
             None => tiles.fill(material),
             Some(Ids(listed)) => {
@@ -169,14 +192,22 @@ fn lay_corners(
         let rotation = rotations.get::<Option<Whole>>(patch.number())?.map_or(0, |rotation| rotation.0 % 4);
         Ok((patch, (points, terrain.tile_grid(patch), rotation as u8)))
     };
-    let (patches, sheets): (Vec<PatchId>, Vec<(&[u32], _, u8)>) = lattice.sheets().map(sheet).collect::<mlua::Result<_>>()?;
+    let (patches, sheets): (Vec<PatchId>, Vec<(&[u32], _, u8)>) =
+        lattice.sheets().map(sheet).collect::<mlua::Result<_>>()?;
     let wish = |slot: usize, index: usize| {
         let (points, grid, rotation) = sheets[slot];
         let [u, v] = grid.place(index);
-        let four = TILE_CORNERS.map(|[du, dv]| values[points[(v + dv) * (grid.size()[0] + 1) + u + du] as usize]);
+        let four =
+            TILE_CORNERS.map(|[du, dv]| values[points[(v + dv) * (grid.size()[0] + 1) + u + du] as usize]);
         Wish {
-            corners: four.map(|[set, _]| set.checked_sub(1).map_or(Material::NONE, |set| Material::new(set, rotation))),
-            displace: four.iter().filter_map(|value| value[1].checked_sub(1)).min().map(|index| index.min(15) as u8),
+            corners: four.map(|[set, _]| {
+                set.checked_sub(1).map_or(Material::NONE, |set| Material::new(set, rotation))
+            }),
+            displace: four
+                .iter()
+                .filter_map(|value| value[1].checked_sub(1))
+                .min()
+                .map(|index| index.min(15) as u8),
         }
     };
     Ok(edit::lay_tiles(terrain, &patches, choice(options)?, wish)?)

@@ -30,14 +30,17 @@ pub(super) fn add(methods: &mut Methods) {
         Ok((Point(net.point(s, t)), Point(net.normal(s, t))))
     });
     methods.query("normals", |lua, terrain, (patch, Whole(steps)): (Whole, Whole)| {
-if !(1..=16).contains(&steps) {
-return fail(format!("a patch is sampled in 1 to 16 steps, not {steps}"));
-}
-let mut normals = Vec::new();
-terrain.shape().net(patch.id(terrain)?).visit_normals([steps as u8; 2], |_, normal| normals.push(normal));
-super::buffer_of(lua, &normals)
-});
-methods.query("derivatives", |_, terrain, (patch, s, t): (Whole, f64, f64)| {
+        if !(1..=16).contains(&steps) {
+            return fail(format!("a patch is sampled in 1 to 16 steps, not {steps}"));
+        }
+        let mut normals = Vec::new();
+        terrain
+            .shape()
+            .net(patch.id(terrain)?)
+            .visit_normals([steps as u8; 2], |_, normal| normals.push(normal));
+        super::buffer_of(lua, &normals)
+    });
+    methods.query("derivatives", |_, terrain, (patch, s, t): (Whole, f64, f64)| {
         let (along_s, along_t) = terrain.shape().net(patch.id(terrain)?).derivatives(s, t);
         Ok((Point(along_s), Point(along_t)))
     });
@@ -81,14 +84,15 @@ methods.query("derivatives", |_, terrain, (patch, s, t): (Whole, f64, f64)| {
         Ok((chord(1).max(chord(3)), chord(0).max(chord(2))))
     });
     methods.query("side_lengths", |_, terrain, patch: Whole| {
-let net = terrain.shape().net(patch.id(terrain)?);
-let length = |side: usize| -> f64 {
-let points: [_; 9] = std::array::from_fn(|step| crate::bezier::point(net.side(side), step as f64 / 8.0));
-points.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
-};
-Ok((length(0), length(1), length(2), length(3)))
-});
-methods.query("near", |lua, terrain, (vertices, radius): (Ids, f64)| {
+        let net = terrain.shape().net(patch.id(terrain)?);
+        let length = |side: usize| -> f64 {
+            let points: [_; 9] =
+                std::array::from_fn(|step| crate::bezier::point(net.side(side), step as f64 / 8.0));
+            points.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
+        };
+        Ok((length(0), length(1), length(2), length(3)))
+    });
+    methods.query("near", |lua, terrain, (vertices, radius): (Ids, f64)| {
         let (vm, sources) = (Vm::of(lua), vertices.checked(terrain)?);
         vm.index.borrow_mut().update(terrain);
         let near = vm.index.borrow().vertices_near(&sources, radius);

@@ -48,22 +48,22 @@ pub(super) fn metric(from_above: bool) -> DVec3 {
 impl UserData for Points {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_function("free", |_, points: mlua::AnyUserData| points.take::<Self>().map(drop));
-methods.add_method("count", |_, Self(lattice), ()| Ok(lattice.count()));
+        methods.add_method("count", |_, Self(lattice), ()| Ok(lattice.count()));
         methods.add_method("read", |lua, Self(lattice), Named(quantity)| match quantity {
             Quantity::Positions => buffer_of(lua, lattice.positions()),
             Quantity::Ground => buffer_of(lua, &lattice.ground()),
             Quantity::Normals => buffer_of(lua, &lattice.normals()),
             Quantity::Ghost => buffer_of(lua, &lattice.wanted()),
             Quantity::Colors => buffer_of(lua, &lattice.colors()),
-Quantity::Flags => buffer_of(lua, &lattice.flags()),
+            Quantity::Flags => buffer_of(lua, &lattice.flags()),
         });
         methods.add_method("attribute", |lua, Self(lattice), name: String| {
             buffer_of(lua, &lattice.attribute(&name))
         });
         methods.add_method("noise", |lua, Self(lattice), (seed, frequency): (f64, f64)| {
-buffer_of(lua, &crate::surface::noise_at_each(seed as i64, lattice.positions(), frequency))
-});
-methods.add_method("links", |lua, Self(lattice), diagonals: bool| {
+            buffer_of(lua, &crate::surface::noise_at_each(seed as i64, lattice.positions(), frequency))
+        });
+        methods.add_method("links", |lua, Self(lattice), diagonals: bool| {
             let links = lattice.links(diagonals);
             Ok((buffer_of(lua, &links.starts)?, buffer_of(lua, &links.others)?))
         });

@@ -77,13 +77,16 @@ pub(super) fn add(methods: &mut Methods) {
         Ok(sorted(patches.checked(terrain)?).into_iter().try_for_each(|patch| edit::turn(terrain, patch))?)
     });
     methods.atomic("flip", |_, terrain, (patches, center, normal): (Ids, Option<Point>, Option<Point>)| {
-let plane = center.map(|center| center.0).filter(|center| center.is_finite()).zip(normal.and_then(|normal| normal.0.try_normalize()));
-if plane.is_none() && center.or(normal).is_some() {
-return fail("a plane needs a finite point, and a normal that is not zero");
-}
-Ok(edit::flip(terrain, &sorted(patches.checked(terrain)?), plane)?)
-});
-methods.edit("remove_zone", |_, terrain, zone: Whole| {
+        let plane = center
+            .map(|center| center.0)
+            .filter(|center| center.is_finite())
+            .zip(normal.and_then(|normal| normal.0.try_normalize()));
+        if plane.is_none() && center.or(normal).is_some() {
+            return fail("a plane needs a finite point, and a normal that is not zero");
+        }
+        Ok(edit::flip(terrain, &sorted(patches.checked(terrain)?), plane)?)
+    });
+    methods.edit("remove_zone", |_, terrain, zone: Whole| {
         let zone: ZoneId = zone.id(terrain)?;
         if terrain.zones[zone].patch_count() > 0 {
             return fail(format!("{zone} still has patches"));
