@@ -15,7 +15,8 @@ fn four_zones() -> (Folder, Terrain) {
           local low = vec3(index % 2 * 64 - 9, index // 2 * 64 - 9, -99)
           terrain:set('patch', terrain:in_box('patch', low, low + vec3(82, 82, 200)), { zone = terrain:add_zone(name) })
         end
-        terrain:set('edge', terrain:patch(6).edges, { no_smooth = true })",
+        terrain:set('edge', terrain:patch(6).edges, { no_smooth = true })
+        ops.move(terrain, { delta = { 256, -384, 0 } })",
     );
     let folder = Folder::new();
     folder.save("zones/{zone}.zone", &terrain);
@@ -66,7 +67,7 @@ fn only_zones_that_were_edited_are_rewritten_also_after_a_save() {
         "a.drum",
         &scripted(
             &folder.open("zones"),
-            "terrain:select('vertex', gate.vertex_at(terrain, 32, 32)) ops.noise(terrain)",
+            "terrain:select('vertex', gate.vertex_at(terrain, 288, -352)) ops.noise(terrain)",
         ),
     );
     folder.save("out/{zone}.zone", &folder.open("a.drum"));
@@ -161,7 +162,7 @@ fn a_damaged_zone_is_refused_or_valid() {
         if Incoming::read(&bytes, "a")
             .is_ok_and(|zone| drumlin::formats::nel::import(vec![zone], &mut terrain).is_ok())
         {
-            assert_eq!(drumlin::formats::nel::export(&terrain, None).unwrap()[0].bytes, bytes);
+            assert_eq!(drumlin::formats::nel::export(&terrain, Some("a")).unwrap()[0].bytes, bytes);
         } else {
             refused += 1;
         }

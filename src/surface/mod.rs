@@ -1,5 +1,6 @@
 //! Questions about the ground that change nothing: what is where, and what a ray hits.
 
+pub mod compare;
 mod index;
 mod lattice;
 mod links;
