@@ -134,12 +134,16 @@ return {
   end,
 
   ["a heightmap can be imported again once it is cut"] = function()
-    local terrain, map = new_terrain(), args[1] .. "/../fixtures/ramp.png"
-    ops.import_heightmap(terrain, { file = map, cell_size = 64, height_range = { 0, 10 } })
+    local terrain, map = new_terrain(), args[1] .. "/../fixtures/waves.png"
+    ops.import_heightmap(
+      terrain,
+      { file = map, cell_size = 7, height_range = { 0, 10 }, fit_tolerance = 0.05 }
+    )
     ops.cut_zones(terrain)
     local cut = terrain:snapshot()
     assert(terrain:count("zone") > 1)
-    ops.import_heightmap(terrain, { file = map, height_range = { 0, 20 } })
+    ops.import_heightmap(terrain, { file = map, height_range = { 0, 20 }, fit_tolerance = 0.05 })
+    gate.equal(terrain:layers(), cut:layers())
     gate.each_point(cut, function(_, _, _, position)
       local hit = terrain:nearest(vec3(position.x, position.y, 2 * position.z))
       gate.near(assert(hit).distance, 0, 0.2)

@@ -178,13 +178,15 @@ mod corpus {
     #[ignore = "needs the corpus"]
     fn edited_real_zones_are_the_same_as_their_export() {
         let (folder, world) = (Folder::new(), open(&zone_files()));
-        for (edit, change) in [("ops.noise(terrain)", "moved"), ("ops.release_links(terrain) ops.subdivide(terrain)", "split")] {
+        for (edit, change) in
+            [("ops.noise(terrain)", "moved"), ("ops.release_links(terrain) ops.subdivide(terrain)", "split")]
+        {
             let after = scripted(&world, &format!("terrain:select_all('patch') {edit}"));
             folder.save("b.drum", &after);
             folder.save("b/{zone}.zone", &after);
             assert_eq!(counts(&diff(&folder, "b.drum b")), "");
-            let found = diff(&folder, &format!("{} b", corpus("snowballs/zones").display()));
-            assert_eq!(counts(&found), format!("{change} 732"));
+            let found = diff(&folder, &format!("{} b.drum", corpus("snowballs/zones").display()));
+            assert_eq!([change, "added", "removed"].map(|key| &found["total"][key]), [732, 0, 0]);
         }
     }
 }

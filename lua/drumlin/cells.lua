@@ -60,7 +60,11 @@ function cells.corner(cell)
 end
 
 --- As seen from above.
----@alias Footprint { west: number, south: number, east: number, north: number }
+---@class Footprint
+---@field west number
+---@field south number
+---@field east number
+---@field north number
 
 --- How far a footprint reaches out of a cell, along each axis. Below 0 it is inside.
 ---@param cell integer

@@ -7,11 +7,9 @@ local selection = require("drumlin.selection")
 ---@return string
 local function cell_beside(name, way)
   local cell = cells.named(name)
-  if not cell then
-    refuse(
+    or refuse(
       ("zone '%s' is not named as a cell, such as 5_AM, so it has no neighbour to the %s"):format(name, way)
     )
-  end
   return cells.name(cells.beside(cell, way) or refuse(("there is no cell to the %s of %s"):format(way, name)))
 end
 

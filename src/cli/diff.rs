@@ -1,9 +1,11 @@
-//! `drumlin diff`: what differs between two terrains, by zone or patch by patch.
+//! `drumlin diff`: opens two terrains, and says how much of each its format lets be compared.
+
+mod report;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use rayon::prelude::*;
 
 use super::args::{Globals, Inputs};
 use super::{Exit, Outcome, import, message, open, result};
@@ -11,14 +13,11 @@ use crate::document::ToolUse;
 use crate::files::{FileError, Format};
 use crate::formats::nel;
 use crate::script::{Params, importer};
-use crate::surface::compare::{Change, Comparison, Entry, Holds, Side, compare};
-use crate::terrain::{Id, PatchId, Terrain, Zone};
-use crate::text;
+use crate::surface::compare::{Holds, Side, compare};
+use crate::terrain::{Zone, ZoneId};
 
 /// In packing steps: rounding, closing seams and making interiors auto move the ground by less.
 const PACKING_SLACK: f64 = 5.0;
-/// Of zones, and of other differences, in a terminal.
-const MOST_LINES: usize = 30;
 
 #[derive(clap::Args)]
 pub struct Diff {
@@ -48,14 +47,17 @@ pub(super) fn run(globals: &Globals, diff: &Diff) -> Outcome {
     if sides.iter().any(|side| side.holds != Holds::Everything) {
         as_exported(&mut sides);
     }
+    if sides.iter().any(|side| side.holds == Holds::Zones) {
+        sides.iter_mut().for_each(allow_for_packing);
+    }
     if sides.iter().any(|side| side.holds == Holds::Shape) {
         message("Only shape is compared, since a .bpt holds nothing else.");
     }
     let comparison = compare(&sides, diff.tolerance);
     if diff.json {
-        result(as_json(&sides, &comparison));
+        result(report::as_json(&sides, &comparison));
     } else {
-        result(as_lines(&sides, &comparison).join("\n"));
+        result(report::as_lines(&sides, &comparison).join("\n"));
     }
     if comparison.is_same() { Ok(()) } else { Err(Exit::FoundFaults) }
 }
@@ -75,21 +77,26 @@ fn side(globals: &Globals, path: &Path) -> Result<Side, Exit> {
         _ => open(globals, &inputs)?.terrain,
     };
     let is_nel = format == Some(Format::Nel);
-    let sources =
-        terrain.zones.iter().filter(|_| is_nel).filter_map(|(id, zone)| Some((id, zone.source.as_ref()?)));
     Ok(Side {
         holds: match format {
             Some(Format::Nel) => Holds::Zones,
             Some(Format::Bpt) => Holds::Shape,
             _ => Holds::Everything,
         },
-        slack: sources
-            .filter_map(|(id, source)| Some((id, PACKING_SLACK * nel::packing_step(source)?)))
-            .collect(),
+        slack: BTreeMap::new(),
         zone_keys: terrain.zones.iter().map(|(id, zone)| (id, zone.name.clone())).collect(),
         stored_color: if is_nel { nel::stored_color } else { std::convert::identity },
         terrain,
     })
+}
+
+/// A document's imported zones count too, since it is written on their grids and with their gaps.
+fn allow_for_packing(side: &mut Side) {
+    let slack = |(id, zone): (ZoneId, &Zone)| {
+        let (step, gap) = nel::step_and_gap(zone.source.as_ref()?)?;
+        Some((id, PACKING_SLACK * step + if side.holds == Holds::Zones { 0.0 } else { gap }))
+    };
+    side.slack = side.terrain.zones.iter().collect::<Vec<_>>().into_par_iter().filter_map(slack).collect();
 }
 
 /// Makes a document comparable with files: zones are known by their cells, a lone one that has no
@@ -114,112 +121,4 @@ fn as_exported(sides: &mut [Side; 2]) {
             }
         }
     }
-}
-
-#[derive(Default)]
-struct Tally<'a> {
-    counts: BTreeMap<Change, usize>,
-    entries: usize,
-    furthest: Option<&'a Entry>,
-}
-
-impl<'a> Tally<'a> {
-    fn add(&mut self, entry: &'a Entry) {
-        self.entries += 1;
-        entry.changes.iter().for_each(|&change| *self.counts.entry(change).or_default() += 1);
-        if entry.distance > self.furthest.map_or(0.0, |furthest| furthest.distance) {
-            self.furthest = Some(entry);
-        }
-    }
-
-    fn line(&self) -> String {
-        let phrase = |(&change, &count): (&Change, &usize)| match (change, self.furthest) {
-            (Change::Moved, Some(Entry { distance, place, .. })) => {
-                let digits = (2.0 - distance.log10().floor()).max(0.0) as usize;
-                format!(
-                    "{count} moved by up to {distance:.digits$} m at ({:.1}, {:.1}, {:.1})",
-                    place.x, place.y, place.z
-                )
-            }
-            (Change::Zone, _) => format!("{count} from another zone"),
-            (Change::Colors, _) => format!("{count} with other colours"),
-            (Change::Orders, _) => format!("{count} with other tile orders"),
-            _ if change < Change::Tiles => format!("{count} {change}"),
-            _ => format!("{count} with other {change}"),
-        };
-        self.counts.iter().map(phrase).collect::<Vec<_>>().join(", ")
-    }
-
-    fn json(&self) -> Value {
-        let counts =
-            Change::ALL.iter().map(|change| (change.name(), self.counts.get(change).copied().unwrap_or(0)));
-        let mut object: Value = counts.collect();
-        object["furthest"] = json!(
-            self.furthest
-                .map(|entry| json!({ "distance": entry.distance, "position": entry.place.to_array() }))
-        );
-        object
-    }
-}
-
-fn zone_name(terrain: &Terrain, patch: PatchId) -> &str {
-    &terrain.zones[terrain.patches[patch].zone()].name
-}
-
-/// In all, and by the zone that the ground is in afterwards, or was removed from.
-fn tallies<'a>(sides: &'a [Side; 2], comparison: &'a Comparison) -> (Tally<'a>, Vec<(&'a str, Tally<'a>)>) {
-    let (mut total, mut zones) = (Tally::default(), BTreeMap::<_, Tally>::new());
-    for entry in &comparison.entries {
-        let side = usize::from(!entry.patches[1].is_empty());
-        let name = zone_name(&sides[side].terrain, entry.patches[side][0]);
-        total.add(entry);
-        zones.entry((nel::cell_id(name), name)).or_default().add(entry);
-    }
-    (total, zones.into_iter().map(|((_, name), tally)| (name, tally)).collect())
-}
-
-fn as_lines(sides: &[Side; 2], comparison: &Comparison) -> Vec<String> {
-    if comparison.is_same() {
-        return vec!["No difference.".to_owned()];
-    }
-    let (total, mut zones) = tallies(sides, comparison);
-    let zone_count = zones.len();
-    if zone_count > MOST_LINES {
-        zones.sort_by_key(|(_, tally)| std::cmp::Reverse(tally.entries));
-        zones.truncate(MOST_LINES);
-    }
-    let width = zones.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
-    let more = |count: usize, noun: &str| {
-        let rest = text::count(count.saturating_sub(MOST_LINES), noun);
-        (count > MOST_LINES).then(|| format!("... and {rest}, which --json lists"))
-    };
-    let mut lines: Vec<String> =
-        zones.iter().map(|(name, tally)| format!("{name:width$}  {}", tally.line())).collect();
-    lines.extend(more(zone_count, "more zone"));
-    lines.extend(comparison.others.iter().take(MOST_LINES).cloned());
-    lines.extend(more(comparison.others.len(), "more difference"));
-    if total.entries > 0 {
-        let (patches, zones) = (text::count(total.entries, "patch"), text::count(zone_count, "zone"));
-        lines.push(format!("{patches} in {zones}: {}", total.line()));
-    }
-    lines
-}
-
-fn as_json(sides: &[Side; 2], comparison: &Comparison) -> Value {
-    let (total, zones) = tallies(sides, comparison);
-    let describe = |entry: &Entry| {
-        let [a, b] = [0, 1].map(|side| {
-            let named = |&patch: &PatchId| json!({ "patch": patch.number(), "zone": zone_name(&sides[side].terrain, patch) });
-            entry.patches[side].iter().map(named).collect::<Value>()
-        });
-        let changes: Value = entry.changes.iter().map(|change| change.name()).collect();
-        json!({ "a": a, "b": b, "changes": changes, "distance": entry.distance, "position": entry.place.to_array() })
-    };
-    json!({
-        "same": comparison.is_same(),
-        "total": total.json(),
-        "zones": zones.iter().map(|(name, tally)| (*name, tally.json())).collect::<Value>(),
-        "others": comparison.others,
-        "patches": comparison.entries.iter().map(describe).collect::<Value>(),
-    })
 }

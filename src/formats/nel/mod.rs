@@ -19,7 +19,7 @@ pub use light::Light;
 pub use links::own_cell;
 
 use crate::bezier::Net;
-use crate::terrain::{Color, Source};
+use crate::terrain::{Color, Source, SourcePatch};
 
 /// A control that is within this of where import put it has not moved, in metres.
 const UNMOVED: f64 = 1e-6;
@@ -28,9 +28,15 @@ fn unmoved(a: &Net, b: &Net) -> bool {
     a.controls().iter().zip(b.controls()).all(|(a, b)| a.abs_diff_eq(*b, UNMOVED))
 }
 
-/// The size of a packing step in the file that a zone came from, in metres.
-pub fn packing_step(source: &Source) -> Option<f64> {
-    links::source_file(source).ok().map(|file| file.packing.scale.into())
+/// In metres: the size of a packing step in the file that a zone came from, and the furthest that
+/// import moved a control to close a gap. An export puts such controls back.
+pub fn step_and_gap(source: &Source) -> Option<(f64, f64)> {
+    let file = links::source_file(source).ok()?;
+    let gap = |(imported, filed): (&SourcePatch, &file::FilePatch)| {
+        let gaps = imported.net.minus(&file.packing.unpack(&filed.points));
+        gaps.controls().iter().map(|gap| gap.length()).fold(0.0, f64::max)
+    };
+    Some((file.packing.scale.into(), source.patches.iter().zip(&file.patches).map(gap).fold(0.0, f64::max)))
 }
 
 /// The nearest colour that a zone can hold.

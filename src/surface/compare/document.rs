@@ -1,8 +1,8 @@
 //! What two documents can differ in besides their patches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::terrain::{Id, Level, Terrain, sorted};
+use crate::terrain::{Id, Level, Terrain, Zone, sorted};
 
 /// `same_patches` says that no patch differs.
 pub fn differences(terrains: [&Terrain; 2], same_patches: bool) -> Vec<String> {
@@ -12,8 +12,14 @@ pub fn differences(terrains: [&Terrain; 2], same_patches: bool) -> Vec<String> {
     });
     let curves =
         terrains.map(|terrain| terrain.curves().iter().map(|curve| (curve.name.as_str(), curve)).collect());
+    let names: [BTreeSet<&str>; 2] =
+        terrains.map(|terrain| terrain.zones.iter().map(|(_, zone)| zone.name.as_str()).collect());
     let zones = terrains.map(|terrain| {
-        let describe = terrain.zones.iter().map(|(id, zone)| {
+        // That a zone came or went shows in its patches.
+        let is_told = |zone: &Zone| {
+            zone.patch_count() > 0 && !names.iter().all(|names| names.contains(zone.name.as_str()))
+        };
+        let describe = terrain.zones.iter().filter(|(_, zone)| !is_told(zone)).map(|(id, zone)| {
             let names = terrain.attributes.names(Level::Zone);
             let attributes: Vec<_> =
                 names.filter_map(|name| Some((name, terrain.attributes.get(id.element(), name)?))).collect();

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 use rayon::prelude::*;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
 use super::Side;
-use super::piece::{Piece, best_turn};
+use super::piece::{Piece, best_piece, best_turn};
 use crate::bezier::Net;
 use crate::bounds::Bounds;
 use crate::surface::Index;
-use crate::terrain::{Id, NumberSet, PatchId, Role, Terrain};
+use crate::terrain::{Control, Id, NumberSet, PatchId, Role, Terrain};
 
 /// Ground mostly moves up and down, so heights count this little in looking for where it went.
 const HEIGHT_WEIGHT: f64 = 0.05;
@@ -198,13 +198,10 @@ impl<'a> Pairing<'a> {
                 let net = grounds[1 - side].shape().net(part);
                 let reach = reach(&net);
                 let is_free = |patch: PatchId| !self.spent[side].contains(patch.number());
-                let hit = index.nearest(net.point(0.5, 0.5), reach, is_free)?;
-                let [near, far] = [0.25, 0.75].map(|at| {
-                    let hit = index.nearest(net.point(at, at), reach, |patch| patch == hit.patch)?;
-                    Some(DVec2::new(hit.s, hit.t))
-                });
-                let piece = Piece::like(DVec2::new(hit.s, hit.t), 2.0 * (far? - near?).abs());
-                let (turns, miss) = best_turn(net, &piece.of(grounds[side].shape().net(hit.patch)));
+                // Never so near that the search for the nearest point could fall short.
+                let hit = index.nearest(net.point(0.5, 0.5), reach.max(0.05 * breadth(&net)), is_free)?;
+                let (piece, turns, miss) =
+                    best_piece(net, &grounds[side].shape().net(hit.patch), hit.s, hit.t);
                 Some((Pair { side, whole: hit.patch, part, piece, turns }, miss, reach))
             };
             found.par_extend(self.unpaired(1 - side).into_par_iter().filter_map(under));
@@ -253,7 +250,7 @@ fn mapped(terrain: &Terrain, scale: DVec3, shift: DVec3) -> Terrain {
         field.entries().into_iter().for_each(|(control, value)| field.set(control, value * scale));
     }
     for (vertex, _) in terrain.vertices.iter().filter(|(_, row)| row.bound().is_none()) {
-        let control = crate::terrain::Control::Vertex(vertex);
+        let control = Control::Vertex(vertex);
         mapped.base.set(control, mapped.base.get(control) + shift);
     }
     mapped

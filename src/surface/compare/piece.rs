@@ -18,7 +18,7 @@ impl Piece {
     pub const WHOLE: Self = Self { halvings: [0; 2], index: [0; 2] };
 
     /// The piece that is most like a rectangle in (s, t).
-    pub fn like(center: DVec2, size: DVec2) -> Self {
+    fn like(center: DVec2, size: DVec2) -> Self {
         let halvings = size.to_array().map(|size| (-size.log2()).round().clamp(0.0, MOST_HALVINGS) as u32);
         let index = [0, 1].map(|axis| {
             let parts = 1u32 << halvings[axis];
@@ -83,4 +83,21 @@ pub fn best_turn(net: Net, target: &Net) -> (usize, f64) {
     };
     let turns = (0..4).min_by(|a, b| miss(a).total_cmp(&miss(b))).unwrap_or_default();
     (turns, furthest(target, &turned(net, turns)).0)
+}
+
+/// The piece of `whole` round (s, t) that `net` is most like, its turns, and how far off it is.
+pub fn best_piece(net: Net, whole: &Net, s: f64, t: f64) -> (Piece, usize, f64) {
+    // Halving a patch halves its derivative.
+    let [ours, theirs] = [net.derivatives(0.5, 0.5), whole.derivatives(s, t)]
+        .map(|(along_s, along_t)| DVec2::new(along_s.length(), along_t.length()));
+    let tried = |size: DVec2| {
+        let piece = Piece::like(DVec2::new(s, t), size);
+        let (turns, miss) = best_turn(net, &piece.of(*whole));
+        (piece, turns, miss)
+    };
+    let sizes = [ours / theirs, DVec2::new(ours.y, ours.x) / theirs];
+    sizes
+        .into_iter()
+        .map(tried)
+        .fold(tried(DVec2::ONE), |best, next| if next.2 < best.2 { next } else { best })
 }
