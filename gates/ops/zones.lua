@@ -144,10 +144,14 @@ return {
     assert(terrain:count("zone") > 1)
     ops.import_heightmap(terrain, { file = map, height_range = { 0, 20 }, fit_tolerance = 0.05 })
     gate.equal(terrain:layers(), cut:layers())
-    gate.each_point(cut, function(_, _, _, position)
-      local hit = terrain:nearest(vec3(position.x, position.y, 2 * position.z))
-      gate.near(assert(hit).distance, 0, 0.2)
-    end)
+    for sample = 1, 23 do
+      local above, down = { 160 + 7 * (sample + 9), -160 - 7 * sample, 99 }, { 0, 0, -1 }
+      gate.near(
+        assert(terrain:pick(above, down)).position.z,
+        2 * assert(cut:pick(above, down)).position.z,
+        0.15
+      )
+    end
   end,
 
   ["a chain of binds is cut only where it must be, with shape and paint kept"] = function()
@@ -187,6 +191,7 @@ return {
     gate.refuses("off the east", ops.cut_zones, terrain, { cell = "2_JV" })
     gate.refuses("off the north", ops.cut_zones, terrain, { keep_place = true })
     gate.refuses("id 0", ops.cut_zones, terrain, { cell = "1_AA" })
+    gate.refuses("allow more overhang", ops.cut_zones, terrain, { overhang = 0 })
     gate.refuses("no ground", ops.cut_zones, new_terrain())
     ops.cut_zones(terrain)
     ops.freeze_zone(terrain, { zone = "3_AC" })

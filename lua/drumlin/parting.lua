@@ -7,6 +7,8 @@ local parting = {}
 
 -- A round halves patches. Real ground needs a handful.
 local MOST_ROUNDS = 40
+-- In metres. Its halves would be too small for two tiles of 2 m.
+local SMALLEST_HALVED = 8
 
 ---@class Parting
 ---@field terrain Terrain
@@ -96,10 +98,7 @@ end
 --- Halves patches until each fits a cell.
 ---@param too_big integer[]
 function Parting:shrink(too_big)
-  for _ = 1, MOST_ROUNDS do
-    if #too_big == 0 then
-      return
-    end
+  while #too_big > 0 do
     local asked = { s = {}, t = {} }
     for _, patch in ipairs(too_big) do
       local axis, at = zoning.is_too_wide(self.plots[patch]) and "x" or "y", {}
@@ -108,11 +107,13 @@ function Parting:shrink(too_big)
       end
       local along_s = math.max(math.abs(at[4] - at[1]), math.abs(at[3] - at[2]))
       local along_t = math.max(math.abs(at[2] - at[1]), math.abs(at[3] - at[4]))
+      if math.max(along_s, along_t) < SMALLEST_HALVED then
+        refuse("patches would have to be cut too small to stay near their cells: allow more overhang")
+      end
       table.insert(along_s >= along_t and asked.s or asked.t, patch)
     end
     too_big = self:split(asked)
   end
-  refuse(("patch %d bulges off the grid"):format(too_big[1]), "patch", too_big[1])
 end
 
 ---@param cell_of table<integer, integer> by patch

@@ -126,7 +126,7 @@ return {
     ),
     param.length("overhang", {
       default = 64,
-      min = 8,
+      min = 0,
       max = cells.SIZE,
       doc = "How far a zone may reach out of its cell. Less takes more cuts",
     }),
@@ -151,8 +151,9 @@ return {
     end
     check_on_grid(terrain, patches, p.overhang)
 
+    local placed = terrain:snapshot()
     local parted = parting.run(terrain, patches, p.overhang)
-    inherit(terrain, before, patches)
+    inherit(terrain, placed, patches)
     local used = tidy(terrain, parted.zones)
     if used[1] == 0 and terrain:count("zone") > 1 then
       refuse(
