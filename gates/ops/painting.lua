@@ -1,16 +1,19 @@
 local gate = require("drumlin.gate")
 local paint = require("drumlin.paint")
+local tiling = require("drumlin.tiling")
 
 -- From the format of banks: top, bottom, left and right, a bit for each quarter.
 local CODES = {}
-for code in ([[0F77 7F7F 0707 EEF0 EFF7 0E70 0F11 0810 F8F8 88F0 8080 F18F 0F71 0F17 7F1F E8F0 8EF0 F1EF 80E0 0701 F8FE
+for code in
+  ([[0F77 7F7F 0707 EEF0 EFF7 0E70 0F11 0810 F8F8 88F0 8080 F18F 0F71 0F17 7F1F E8F0 8EF0 F1EF 80E0 0701 F8FE
 7008 0870 F78F F0EE FEFE E0E0 770F F7EF 700E F088 1008 1F1F 110F 0101 8FF1 F08E F0E8 8FF7 170F 710F FEF8 0107 E080 1F7F
-0E10 100E EFF1]]):gmatch("%x+") do
+0E10 100E EFF1]]):gmatch("%x+")
+do
   table.insert(CODES, tonumber(code, 16))
 end
 
 local function blank(terrain)
-  for _, patch in terrain:all("patch") do
+  for _, patch in ipairs(terrain:all("patch")) do
     terrain:write_paint(patch, nil)
   end
   return terrain
@@ -28,7 +31,7 @@ local function spot(terrain, patch, u, v)
 end
 
 local function each_tile(terrain, visit)
-  for _, patch in terrain:all("patch") do
+  for _, patch in ipairs(terrain:all("patch")) do
     local painted = paint.read(terrain, patch)
     for tile = 0, painted.order_s * painted.order_t - 1 do
       visit(painted, painted:place(tile))
@@ -39,7 +42,7 @@ end
 local function count_tiles(terrain, test)
   local count = 0
   each_tile(terrain, function(...)
-    count += test(...) and 1 or 0
+    count = count + (test(...) and 1 or 0)
   end)
   return count
 end
@@ -51,7 +54,7 @@ end
 -- The built-in bank gives each set 60 numbers, of which the transitions are the last 48.
 local function is_full(set)
   return function(painted, u, v)
-    return layers(painted, u, v) == 1 and painted:tile(u, v, 1) // 60 == set
+    return layers(painted, u, v) == 1 and math.floor(painted:tile(u, v, 1) / 60) == set
   end
 end
 
@@ -63,10 +66,12 @@ local function seen(painted, u, v, x, y)
     for _ = 1, rotation do
       tx, ty = 1 - ty, tx
     end
-    local digit, along = ty == 0 and 3 or ty == 1 and 2 or tx == 0 and 1 or 0, (ty == 0 or ty == 1) and tx or ty
+    local digit, along =
+      ty == 0 and 3 or ty == 1 and 2 or tx == 0 and 1 or 0, (ty == 0 or ty == 1) and tx or ty
     if layer == 1 or bit32.extract(CODES[tile % 60 - 11], 4 * digit + 3 - math.floor(along * 4)) == 1 then
-      local ds, dt = painted.terrain:derivatives(painted.patch, (u + x) / painted.order_s, (v + y) / painted.order_t)
-      return tile // 60, ({ -dt, -ds, dt, ds })[rotation + 1]:unit()
+      local ds, dt =
+        painted.terrain:derivatives(painted.patch, (u + x) / painted.order_s, (v + y) / painted.order_t)
+      return math.floor(tile / 60), ({ -dt, -ds, dt, ds })[rotation + 1]:unit()
     end
   end
 end
@@ -77,13 +82,14 @@ local function breaks(terrain, only_sets)
   each_tile(terrain, function(painted, u, v)
     for step = 0, layers(painted, u, v) > 0 and 15 or -1 do
       local along = (step % 4 + 0.5) / 4
-      local x, y = unpack(({ { 0, along }, { along, 1 }, { 1, along }, { along, 0 } })[step // 4 + 1])
+      local x, y =
+        unpack(({ { 0, along }, { along, 1 }, { 1, along }, { along, 0 } })[math.floor(step / 4) + 1])
       local at = terrain:point(painted.patch, (u + x) / painted.order_s, (v + y) / painted.order_t)
       local key = ("%.3f %.3f %.3f"):format(at.x + 1e-5, at.y + 1e-5, at.z + 1e-5)
       local set, top = seen(painted, u, v, x, y)
       if first[key] then
-        pairs_seen += 1
-        count += (first[key][1] ~= set or not only_sets and first[key][2]:dot(top) < 0.75) and 1 or 0
+        pairs_seen = pairs_seen + 1
+        count = count + ((first[key][1] ~= set or not only_sets and first[key][2]:dot(top) < 0.75) and 1 or 0)
       end
       first[key] = { set, top }
     end
@@ -118,14 +124,17 @@ local function rim_of(terrain)
     for side, on in { u == 0, v == painted.order_t - 1, u == painted.order_s - 1, v == 0 } do
       for step = 0, on and select(2, terrain:side(painted.patch, side)) and 3 or -1 do
         local along = (step + 0.5) / 4
-        table.insert(rim, (seen(painted, u, v, unpack(({ { 0, along }, { along, 1 }, { 1, along }, { along, 0 } })[side]))))
+        table.insert(
+          rim,
+          (seen(painted, u, v, unpack(({ { 0, along }, { along, 1 }, { 1, along }, { along, 0 } })[side])))
+        )
       end
     end
   end)
   return rim
 end
 
--- Inside an op, calls are not replayed one by one.
+-- Through the primitives, since the harness replays every op several times.
 local function dabs(terrain, count, dab)
   local patches = terrain:all("patch")
   for step = 1, count do
@@ -135,13 +144,11 @@ local function dabs(terrain, count, dab)
   end
 end
 
-local tiling = require("drumlin.tiling")
-
 local function random_paint(terrain, count)
   dabs(terrain, count, function(parts, step)
     tiling.align(terrain, parts, nil, step % 9 == 0 and math.random(0, 3) or nil)
     local set = math.random(0, 2)
-    for _, part in parts do
+    for _, part in ipairs(parts) do
       part.set = set
     end
     terrain:lay_tiles(parts, { seed = step, big = step % 3 == 0 })
@@ -154,17 +161,28 @@ return {
       local terrain = blank(awkward())
       ops.paint_tiles(terrain, { path = spot(terrain, 5, 1, 14), set = 2, size = size })
       gate.equal(count_tiles(terrain, is_full(2)), count)
-      gate.equal(count_tiles(terrain, function(...) return layers(...) > 0 end), count)
+      gate.equal(
+        count_tiles(terrain, function(...)
+          return layers(...) > 0
+        end),
+        count
+      )
     end
   end,
 
   one_tile_gets_eight_transitions_over_it_or_under_it = function()
     local terrain = grassy(2)
     ops.paint_tiles(terrain, { path = spot(terrain, 1, 15, 0), set = "Rock" })
-    gate.equal({ count_tiles(terrain, is_full(1)), count_tiles(terrain, is_full(0)), breaks(terrain) }, { 1, 1015, 0 })
+    gate.equal(
+      { count_tiles(terrain, is_full(1)), count_tiles(terrain, is_full(0)), breaks(terrain) },
+      { 1, 1015, 0 }
+    )
     ops.fill_tiles(terrain, { set = "snow" })
     ops.paint_tiles(terrain, { path = spot(terrain, 1, 15, 0), set = "sand" })
-    gate.equal({ count_tiles(terrain, is_full(3)), count_tiles(terrain, is_full(4)), breaks(terrain) }, { 1, 1015, 0 })
+    gate.equal(
+      { count_tiles(terrain, is_full(3)), count_tiles(terrain, is_full(4)), breaks(terrain) },
+      { 1, 1015, 0 }
+    )
   end,
 
   random_dabs_leave_no_break_and_spare_locked_edges = function()
@@ -177,7 +195,9 @@ return {
     gate.equal(rim_of(terrain), rim)
     gate.equal(ops.check_seams(terrain), {})
     gate.equal(breaks(terrain), 0)
-    assert(#rim == 768 and count_tiles(terrain, function(...) return layers(...) == 3 end) > 20)
+    assert(#rim == 768 and count_tiles(terrain, function(...)
+      return layers(...) == 3
+    end) > 20)
   end,
 
   paint_runs_round_vertices_of_three_and_five_patches = function()
@@ -186,8 +206,16 @@ return {
     ops.extrude(terrain, { height = 12 })
     ops.extrude(terrain, { height = 9 })
     terrain:select_all("patch")
-    ops.auto_paint(terrain, { rules = "grass; rock: noise(9); dirt: noise(5, 1); sand: noise(4, 2); snow: noise(3, 3)" })
-    gate.equal(count_tiles(terrain, function(...) return layers(...) == 0 end), 0)
+    ops.auto_paint(
+      terrain,
+      { rules = "grass; rock: noise(9); dirt: noise(5, 1); sand: noise(4, 2); snow: noise(3, 3)" }
+    )
+    gate.equal(
+      count_tiles(terrain, function(...)
+        return layers(...) == 0
+      end),
+      0
+    )
     random_paint(terrain, 500)
     gate.equal({ ops.check_seams(terrain), breaks(terrain, true) }, { {}, 0 })
   end,
@@ -207,7 +235,10 @@ return {
     local terrain = grassy(1)
     ops.paint_tiles(terrain, { path = spot(terrain, 1, 5, 7), set = 1, big = true, rotation = 1 })
     local painted = paint.read(terrain, 1)
-    gate.equal({ painted:quadrant(4, 6), painted:quadrant(4, 7), painted:quadrant(5, 7), painted:quadrant(5, 6) }, { 3, 0, 1, 2 })
+    gate.equal(
+      { painted:quadrant(4, 6), painted:quadrant(4, 7), painted:quadrant(5, 7), painted:quadrant(5, 6) },
+      { 3, 0, 1, 2 }
+    )
     gate.equal(count_tiles(terrain, painted.quadrant), 4)
     local cleared = terrain:snapshot()
     ops.paint_tiles(cleared, { path = spot(terrain, 1, 5, 7), invert = true })
@@ -256,7 +287,10 @@ return {
     ops.rotate_tiles(terrain, { path = at })
     ops.paint_displace(terrain, { path = at, index = 7 })
     ops.fill_color(terrain, { color = "#102030" })
-    gate.equal(ops.pick_paint(terrain, { path = at }), { set = 2, rotation = 1, displace = 7, color = { 16, 32, 48 } })
+    gate.equal(
+      ops.pick_paint(terrain, { path = at }),
+      { set = 2, rotation = 1, displace = 7, color = { 16, 32, 48 } }
+    )
     gate.equal({ breaks(terrain), layers(paint.read(terrain, 1), 9, 8) }, { 0, 2 })
     local before = terrain:snapshot()
     select_patch(terrain, 1)
@@ -270,7 +304,12 @@ return {
     local before = terrain:snapshot()
     ops.lock_borders(terrain, { locked = true })
     ops.fill_displace(terrain, { index = 9 })
-    gate.equal(count_tiles(terrain, function(painted, u, v) return painted:displace(u, v) == 9 end), 900)
+    gate.equal(
+      count_tiles(terrain, function(painted, u, v)
+        return painted:displace(u, v) == 9
+      end),
+      900
+    )
     ops.fill_displace(terrain, { index = 0 })
     assert(terrain:same_as(before))
   end,
@@ -279,8 +318,18 @@ return {
     local terrain = gate.grid(2)
     ops.paint_color(terrain, { path = { 32, 32, 0 }, color = { 0, 0, 0 }, opacity = 0.8 })
     local painted = paint.read(terrain, 4)
-    gate.equal({ painted:color(0, 16), painted:color(2, 16), painted:color(4, 16), (painted:color(5, 16)) }, { 51, 102, 153, 255 })
-    gate.equal({ paint.read(terrain, 1):color(16, 0), paint.read(terrain, 2):color(0, 0), (paint.read(terrain, 3):color(16, 16)) }, { 51, 51, 51 })
+    gate.equal(
+      { painted:color(0, 16), painted:color(2, 16), painted:color(4, 16), (painted:color(5, 16)) },
+      { 51, 102, 153, 255 }
+    )
+    gate.equal(
+      {
+        paint.read(terrain, 1):color(16, 0),
+        paint.read(terrain, 2):color(0, 0),
+        (paint.read(terrain, 3):color(16, 16)),
+      },
+      { 51, 51, 51 }
+    )
 
     terrain = blank(awkward())
     local center = terrain:point(5, 0.1, 0.9)
@@ -297,9 +346,15 @@ return {
     select_patch(terrain, 1)
     ops.tile_orders(terrain, { t = 4 })
     ops.lock_borders(terrain, { locked = true })
-    ops.paint_color(terrain, { path = terrain:point(2, 0, 0.75), color = "#000000", radius = 10, hardness = 0.3 })
+    ops.paint_color(
+      terrain,
+      { path = terrain:point(2, 0, 0.75), color = "#000000", radius = 10, hardness = 0.3 }
+    )
     local coarse, fine = paint.read(terrain, 1), paint.read(terrain, 2)
-    gate.equal({ (coarse:color(16, 3)), (fine:color(0, 14)), (fine:color(0, 16)), (coarse:color(16, 4)) }, { 0, 128, 255, 255 })
+    gate.equal(
+      { (coarse:color(16, 3)), (fine:color(0, 14)), (fine:color(0, 16)), (coarse:color(16, 4)) },
+      { 0, 128, 255, 255 }
+    )
     gate.equal(ops.check_seams(terrain), {})
   end,
 
@@ -307,7 +362,11 @@ return {
     local terrain, file = gate.grid(1), args[1] .. "/../fixtures/ramp.png"
     ops.paint_color(terrain, { path = { 16, 16, 0 }, color = "#000000", hardness = 1, stencil = file })
     local painted, image = paint.read(terrain, 1), read_image(file)
-    gate.near({ (painted:color(10, 7)), (painted:color(6, 10)) }, { 255 * (1 - image:grey(0.75, 0.625)), 255 * (1 - image:grey(0.25, 0.25)) }, 0.51)
+    gate.near(
+      { (painted:color(10, 7)), (painted:color(6, 10)) },
+      { 255 * (1 - image:grey(0.75, 0.625)), 255 * (1 - image:grey(0.25, 0.25)) },
+      0.51
+    )
     assert(painted:color(10, 7) ~= painted:color(6, 10))
   end,
 
@@ -325,14 +384,18 @@ return {
   rules_paint_by_height_and_later_ones_win = function()
     local terrain = awkward()
     ops.rotate(terrain, { axis = "x", angle = 30 })
-    local rules = "grass #ff0000 -- all; of it\r\n  ROCK displace 5 : height(0, 999, 0);; #0000ff: height(12, 999, 0) and 0.5\n"
+    local rules =
+      "grass #ff0000 -- all; of it\r\n  ROCK displace 5 : height(0, 999, 0);; #0000ff: height(12, 999, 0) and 0.5\n"
     ops.auto_paint(terrain, { rules = rules, ragged = 0 })
     local wrong, rocky = 0, 0
     each_tile(terrain, function(painted, u, v)
       local z = terrain:point(painted.patch, u / painted.order_s, v / painted.order_t).z
-      gate.equal({ painted:color(u, v) }, z >= 12 and { 128, 128, 255 } or z >= 0 and { 255, 255, 255 } or { 255, 0, 0 })
-      wrong += seen(painted, u, v, 0, 0.1) ~= (z >= 0 and 1 or 0) and 1 or 0
-      rocky += z > 3 and 1 or 0
+      gate.equal(
+        { painted:color(u, v) },
+        z >= 12 and { 128, 128, 255 } or z >= 0 and { 255, 255, 255 } or { 255, 0, 0 }
+      )
+      wrong = wrong + (seen(painted, u, v, 0, 0.1) ~= (z >= 0 and 1 or 0) and 1 or 0)
+      rocky = rocky + (z > 3 and 1 or 0)
       assert(math.abs(z) < 3 or painted:displace(u, v) == (z > 0 and 5 or 0))
     end)
     assert(wrong <= 2 and rocky > 500)
@@ -351,13 +414,15 @@ return {
     blank(terrain)
     ops.auto_paint(terrain, { rules = "dirt: noise(9); snow: noise(7, 1)" })
     gate.equal({ breaks(terrain), ops.check_seams(terrain) }, { 0, {} })
-    for rules, words in {
-      ["lava: slope(3)"] = "in the rule 'lava: slope(3)': the bank has no tile set 'lava'",
-      ["rock slope(3)"] = "a colon goes between",
-      ["rock: slop(3)"] = "in the rule 'rock: slop(3)': in the mask",
-      ["rock #12"] = "is no colour",
-      [" -- none"] = "give 1 to 64 rules",
-    } do
+    for rules, words in
+      {
+        ["lava: slope(3)"] = "in the rule 'lava: slope(3)': the bank has no tile set 'lava'",
+        ["rock slope(3)"] = "a colon goes between",
+        ["rock: slop(3)"] = "in the rule 'rock: slop(3)': in the mask",
+        ["rock #12"] = "is no colour",
+        [" -- none"] = "give 1 to 64 rules",
+      }
+    do
       gate.refuses(words, ops.auto_paint, terrain, { rules = rules })
     end
   end,
@@ -367,7 +432,7 @@ return {
     ops.tile_orders(terrain, { s = 2, t = 2 })
     local painted = paint.read(terrain, 1)
     for point = 0, 8 do
-      painted:set_color(point % 3, point // 3, 100 * (point % 3), 0, 0)
+      painted:set_color(point % 3, math.floor(point / 3), 100 * (point % 3), 0, 0)
     end
     painted:set_displace(0, 0, 3)
     painted:write()
@@ -382,7 +447,10 @@ return {
     assert(terrain:same_as(coarse))
     ops.tile_orders(cropped, { s = 8, t = 4, paint = "crop" })
     painted = paint.read(cropped, 1)
-    gate.equal({ painted:displace(0, 0), painted:displace(1, 0), (painted:color(2, 2)), (painted:color(3, 2)) }, { 3, 0, 200, 255 })
+    gate.equal(
+      { painted:displace(0, 0), painted:displace(1, 0), (painted:color(2, 2)), (painted:color(3, 2)) },
+      { 3, 0, 200, 255 }
+    )
     ops.lock_borders(terrain, { locked = true })
     gate.refuses("must keep its tile count", ops.tile_orders, terrain, { t = 8 })
   end,
@@ -434,9 +502,17 @@ return {
     ops.smoothing_groups(terrain, { group = 2, on = false })
     local creased = 0
     for _, edge in terrain:all("edge") do
-      creased += terrain:edge(edge).no_smooth and 1 or 0
+      creased = creased + (terrain:edge(edge).no_smooth and 1 or 0)
     end
-    gate.equal({ creased, terrain:patch(7).smoothing_groups, terrain:patch(2).smoothing_groups, terrain:patch(7).noise_rotation }, { 3, 2 ^ 31, 2 ^ 31 + 2, 3 })
+    gate.equal(
+      {
+        creased,
+        terrain:patch(7).smoothing_groups,
+        terrain:patch(2).smoothing_groups,
+        terrain:patch(7).noise_rotation,
+      },
+      { 3, 2 ^ 31, 2 ^ 31 + 2, 3 }
+    )
   end,
 
   broken_paint_is_found_and_mended = function()
@@ -447,10 +523,17 @@ return {
     painted:set_color(16, 9, 1, 2, 3)
     painted:write()
     local said = {}
-    for index, problem in ops.check_seams(terrain) do
+    for index, problem in ipairs(ops.check_seams(terrain)) do
       said[index] = problem.message
     end
-    gate.equal(said, { "patch 1 has 4 broken transitions", "patch 1 has a tile that the bank lacks", "patch 1 has a colour that differs across a seam" })
+    gate.equal(
+      said,
+      {
+        "patch 1 has 4 broken transitions",
+        "patch 1 has a tile that the bank lacks",
+        "patch 1 has a colour that differs across a seam",
+      }
+    )
     ops.mend_paint(terrain)
     gate.equal({ #ops.check_seams(terrain), (paint.read(terrain, 1):tile(3, 3, 1)) }, { 1, 9999 })
   end,
