@@ -7,6 +7,8 @@ globals:
   noise: { any: true }
   offer: { any: true }
   ops: { any: true }
+  bulk: { any: true }
+  preset: { any: true }
   progress: { any: true }
   quietly: { any: true }
   read_image: { any: true }

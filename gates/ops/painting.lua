@@ -322,14 +322,11 @@ return {
       { painted:color(0, 16), painted:color(2, 16), painted:color(4, 16), (painted:color(5, 16)) },
       { 51, 102, 153, 255 }
     )
-    gate.equal(
-      {
-        paint.read(terrain, 1):color(16, 0),
-        paint.read(terrain, 2):color(0, 0),
-        (paint.read(terrain, 3):color(16, 16)),
-      },
-      { 51, 51, 51 }
-    )
+    gate.equal({
+      paint.read(terrain, 1):color(16, 0),
+      paint.read(terrain, 2):color(0, 0),
+      (paint.read(terrain, 3):color(16, 16)),
+    }, { 51, 51, 51 })
 
     terrain = blank(awkward())
     local center = terrain:point(5, 0.1, 0.9)
@@ -468,6 +465,17 @@ return {
     gate.near(count_tiles(terrain, is_full(4)) / 1024, share, 0.12)
   end,
 
+  a_mirror_image_has_the_same_materials_and_whole_transitions = function()
+    local terrain = awkward()
+    ops.auto_paint(terrain, { rules = "grass; rock: noise(25); snow: noise(18, 1)" })
+    local before = terrain:snapshot()
+    ops.mirror(terrain)
+    gate.equal({ breaks(terrain), ops.check_seams(terrain) }, { 0, {} })
+    each_tile(before, function(painted, u, v)
+      gate.equal((seen(paint.read(terrain, painted.patch), v, u, 0.1, 0)), (seen(painted, u, v, 0, 0.1)))
+    end)
+  end,
+
   fit_and_balance = function()
     local terrain = new_terrain()
     ops.grid(terrain, { width = 1, depth = 1, size = 20, size_north = 24 })
@@ -504,15 +512,12 @@ return {
     for _, edge in terrain:all("edge") do
       creased = creased + (terrain:edge(edge).no_smooth and 1 or 0)
     end
-    gate.equal(
-      {
-        creased,
-        terrain:patch(7).smoothing_groups,
-        terrain:patch(2).smoothing_groups,
-        terrain:patch(7).noise_rotation,
-      },
-      { 3, 2 ^ 31, 2 ^ 31 + 2, 3 }
-    )
+    gate.equal({
+      creased,
+      terrain:patch(7).smoothing_groups,
+      terrain:patch(2).smoothing_groups,
+      terrain:patch(7).noise_rotation,
+    }, { 3, 2 ^ 31, 2 ^ 31 + 2, 3 })
   end,
 
   broken_paint_is_found_and_mended = function()
@@ -526,14 +531,11 @@ return {
     for index, problem in ipairs(ops.check_seams(terrain)) do
       said[index] = problem.message
     end
-    gate.equal(
-      said,
-      {
-        "patch 1 has 4 broken transitions",
-        "patch 1 has a tile that the bank lacks",
-        "patch 1 has a colour that differs across a seam",
-      }
-    )
+    gate.equal(said, {
+      "patch 1 has 4 broken transitions",
+      "patch 1 has a tile that the bank lacks",
+      "patch 1 has a colour that differs across a seam",
+    })
     ops.mend_paint(terrain)
     gate.equal({ #ops.check_seams(terrain), (paint.read(terrain, 1):tile(3, 3, 1)) }, { 1, 9999 })
   end,

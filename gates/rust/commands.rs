@@ -143,7 +143,7 @@ fn the_output_never_replaces_a_file_that_an_op_wrote() {
 #[test]
 fn a_zone_is_never_written_in_the_place_of_another_cell() {
     let folder = with_grid();
-    folder.succeed("op rename_zone a.drum --name 5_AM --in-place");
+    folder.succeed("op cut_zones a.drum --cell 5_AM --in-place");
     folder.succeed("op move_to_zone a.drum --select patch:3,6,9 --neighbour east --create -o {zone}.zone");
     let east = folder.read("5_AN.zone");
     folder.fail(

@@ -10,6 +10,7 @@ mod engine;
 mod formats;
 mod host;
 mod modelling;
+mod painting;
 mod plugins;
 mod project;
 mod random_edits;

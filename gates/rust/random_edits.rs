@@ -52,6 +52,8 @@ fn value(random: &mut Rng, param: &Param, terrain: &Terrain) -> ParamValue {
         ParamKind::Layer => ParamValue::Text(
             random.choice(terrain.layers()).map(|layer| layer.name.clone()).unwrap_or_default(),
         ),
+        // Patches that stretch from a far cell to the origin are past what chunks hold exactly.
+        ParamKind::Text if param.name == "cell" => ParamValue::Text(format!("{}_AC", random.u8(2..5))),
         ParamKind::Text => ParamValue::Text(format!("{}_A{}", random.u8(20..200), random.uppercase())),
         ParamKind::File => ParamValue::Text(String::new()),
         ParamKind::Number => ParamValue::Number(number(1.5)),

@@ -26,6 +26,27 @@ function lattice.of(terrain, patches)
   return setmetatable(fields, Lattice)
 end
 
+-- Many more would not stay in the processor's cache.
+local BATCH = 1024
+
+--- Calls `visit(points)` for lattices that cover some patches between them. All are of the terrain as it
+--- is now, so a point that two of them hold is not blended twice.
+---@param terrain Terrain
+---@param patches integer[]
+---@param visit fun(points: Lattice)
+function lattice.in_batches(terrain, patches, visit)
+  local before, clusters = terrain:snapshot(), terrain:clusters(patches, BATCH)
+  local ahead = lattice.of(before, clusters[1] or {})
+  for index = 1, #clusters do
+    local points = ahead
+    ahead = lattice.of(before, clusters[index + 1] or {})
+    ahead.points:prepare()
+    visit(points)
+    points:free()
+    progress(index / #clusters)
+  end
+end
+
 --- Gives its memory back at once. Lua's collector cannot see how much that is.
 function Lattice:free()
   self.points:free()

@@ -11,15 +11,7 @@ local LONGEST = 2000
 --- From 0 to 1.
 ---@alias Weigh fun(point: integer): number
 
-local readf64, writef64 = buffer.readf64, buffer.writef64
-
----@param weights buffer
----@param others buffer
-local function multiply(weights, others)
-  for at = 0, buffer.len(weights) - 8, 8 do
-    writef64(weights, at, readf64(weights, at) * readf64(others, at))
-  end
-end
+local readf64 = buffer.readf64
 
 --- A kind that is slow gives a function, which is called only where it matters.
 ---@param points Lattice
@@ -120,16 +112,12 @@ end
 function Reader:factor(where)
   local constant = self:number()
   if constant then
-    local weights, weight = buffer.create(self.points.count * 8), math.clamp(constant, 0, 1)
-    for at = 0, buffer.len(weights) - 8, 8 do
-      writef64(weights, at, weight)
-    end
+    local weights = buffer.create(self.points.count * 8)
+    bulk.scale(weights, 0, math.clamp(constant, 0, 1))
     return weights
   elseif self:take_operator("not", "!") then
     local weights = self:factor(where)
-    for at = 0, buffer.len(weights) - 8, 8 do
-      writef64(weights, at, 1 - readf64(weights, at))
-    end
+    bulk.scale(weights, -1, 1)
     return weights
   elseif self:take("(%()") then
     local inner = self:sum(where)
@@ -143,7 +131,7 @@ end
 function Reader:product(where)
   local weights = self:factor(where)
   while self:take_operator("and", "*") do
-    multiply(weights, self:factor(weights))
+    bulk.multiply(weights, self:factor(weights))
   end
   return weights
 end
@@ -153,10 +141,7 @@ end
 function Reader:sum(where)
   local weights = self:product(where)
   while self:take_operator("or", "|") do
-    local others = self:product(where)
-    for at = 0, buffer.len(weights) - 8, 8 do
-      writef64(weights, at, math.max(readf64(weights, at), readf64(others, at)))
-    end
+    bulk.max(weights, self:product(where))
   end
   return weights
 end
@@ -195,7 +180,7 @@ end
 ---@param values buffer
 function mask.scale(points, given, values)
   if given and given ~= "" then
-    multiply(values, mask.weights(points, given, values))
+    bulk.multiply(values, mask.weights(points, given, values))
   end
 end
 

@@ -16,12 +16,14 @@ masks.PREFIX = "mask:"
 
 local readf64, writef64 = buffer.readf64, buffer.writef64
 
---- A function that is 1 from `low` to `high`, and fades to 0 over `soft` beyond them.
+--- Turns values into weights: 1 from `low` to `high`, fading to 0 over `soft` beyond them.
+---@param values buffer
 ---@param low number
----@param high number
+---@param high? number
 ---@param soft number
----@return fun(value: number): number
-local function band(low, high, soft)
+---@return buffer
+local function band(values, low, high, soft)
+  high = high or math.huge
   if low > high or soft < 0 then
     refuse(
       ("in the mask, a range runs upwards and its softness is at least 0, but %g, %g, %g was given"):format(
@@ -31,36 +33,8 @@ local function band(low, high, soft)
       )
     )
   end
-  return function(value)
-    return ease.step(-soft, 0, math.min(value - low, high - value))
-  end
-end
-
---- Weighs the z of each vector. Most lie well inside or outside a range, and take no call.
----@param vectors buffer
----@param bounds number[] it is 0 outside the first and last, and 1 between the other two
----@param weigh fun(z: number): number
----@return buffer
-local function by_z(vectors, bounds, weigh)
-  local weights, least, low, high, most = buffer.create(buffer.len(vectors) / 3), unpack(bounds)
-  for at = 0, buffer.len(weights) - 8, 8 do
-    local z = readf64(vectors, 3 * at + 16)
-    if z > low and z < high then
-      writef64(weights, at, 1)
-    elseif z >= least and z <= most then
-      writef64(weights, at, weigh(z))
-    end
-  end
-  return weights
-end
-
----@param points Lattice
----@param low number
----@param high number
----@param soft number
----@return buffer
-local function between_heights(points, low, high, soft)
-  return by_z(points:read("positions"), { low - soft, low, high, high + soft }, band(low, high, soft))
+  bulk.band(values, low, high, soft)
+  return values
 end
 
 ---@param points Lattice
@@ -118,20 +92,11 @@ kind("selection", "", 0, function(points)
 end)
 
 kind("slope(FROM, TO, SOFT), in degrees from level", "nnn", 1, function(points, low, high, soft)
-  high, soft = high or math.huge, soft or 5
-  local weigh, bounds = band(low, high, soft), {}
-  -- The margins leave rounding to the function.
-  for index, angle in ipairs({ high + soft, high, low, low - soft }) do
-    bounds[index] = math.cos(math.rad(math.clamp(angle, 0, 180))) + (index % 2 == 1 and -1e-9 or 1e-9)
-  end
-  bounds[3] = low <= 0 and 2 or bounds[3]
-  return by_z(points:read("normals"), bounds, function(up)
-    return weigh(math.deg(math.acos(math.clamp(up, -1, 1))))
-  end)
+  return band(points.points:read("slopes"), low, high, soft or 5)
 end)
 
 kind("height(FROM, TO, SOFT), in metres", "nnn", 1, function(points, low, high, soft)
-  return between_heights(points, low, high or math.huge, soft or 4)
+  return band(points.points:read("heights"), low, high, soft or 4)
 end)
 
 -- Lower hills count as this high, in metres, so that a rule for peaks finds none on a plain.
@@ -145,13 +110,9 @@ kind(
     local bottom, top = points.terrain:extent()
     local floor, step =
       bottom and bottom.z or 0, math.max(top and bottom and top.z - bottom.z or 0, LEAST_SPAN) / 100
-    band(low, high or math.huge, soft or 0)
-    return between_heights(
-      points,
-      floor + low * step,
-      floor + (high or math.huge) * step,
-      (soft or 10) * step
-    )
+    local heights = points.points:read("heights")
+    bulk.scale(heights, 1 / step, -floor / step)
+    return band(heights, low, high, soft or 10)
   end
 )
 
@@ -160,23 +121,18 @@ kind(
   "nnn",
   1,
   function(points, low, high, soft)
-    local weigh = band(low, high or math.huge, soft or 0.005)
-    return function(point)
-      return weigh(curvature(points, point))
-    end
+    local bends = points:numbers(function(point)
+      return curvature(points, point)
+    end)
+    return band(bends, low, high, soft or 0.005)
   end
 )
 
 kind("noise(SIZE, SEED, SOFT)", "nnn", 1, function(points, size, seed, soft)
   local scale = size > 0 and size or refuse("in the mask, the size of noise must be above 0")
-  local width = 3 * math.max(soft or 0.15, 1e-9)
-  local weights, fine =
-    points.points:noise(seed or 0, 1 / scale), points.points:noise((seed or 0) + 1, 2 / scale)
-  for at = 0, buffer.len(weights) - 8, 8 do
-    local share = math.clamp((readf64(weights, at) + readf64(fine, at) / 2) / width + 0.5, 0, 1)
-    writef64(weights, at, share * share * (3 - 2 * share))
-  end
-  return weights
+  local values, edge = points.points:noise(seed or 0, 1 / scale), 1.5 * (soft or 0.15)
+  bulk.add(values, points.points:noise((seed or 0) + 1, 2 / scale), 0.5)
+  return band(values, edge, nil, 2 * edge)
 end)
 
 kind('curve("NAME", SOFT)', "sn", 1, function(points, name, soft)

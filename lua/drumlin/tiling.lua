@@ -22,21 +22,24 @@ local tiling = {}
 ---@field group integer
 ---@field big boolean
 ---@field seed integer
+---@field invert? boolean
 
 tiling.mask_param =
   param.mask("mask", { doc = "Where it paints; 'selection' keeps it in the selected patches" })
 
 --- Those that `tiling.lay` reads.
----@return Param ...
+---@return Param[]
 function tiling.lay_params()
-  return param.tile_set("set", { doc = "The material; otherwise the bank's first" }),
+  return {
+    param.tile_set("set", { doc = "The material; otherwise the bank's first" }),
     param.choice("rotation", {
       choices = { "auto", "0", "1", "2", "3" },
       doc = "Quarter turns anticlockwise, or those of the first tile",
     }),
     param.integer("group", { min = 0, max = 12, doc = "Only variants of this group, or any for 0" }),
     param.toggle("big", { label = "256 tiles", doc = "One texture across each block of 2 x 2 tiles" }),
-    param.seed("seed", { doc = "Picks other variants" })
+    param.seed("seed", { doc = "Picks other variants" }),
+  }
 end
 
 --- The number of a set, from its name in any letter case or from its number.

@@ -15,7 +15,15 @@ function buffer.len(bytes) end
 ---@param to buffer
 ---@param offset integer
 ---@param from buffer
-function buffer.copy(to, offset, from) end
+---@param from_offset? integer
+---@param count? integer
+function buffer.copy(to, offset, from, from_offset, count) end
+
+---@param bytes buffer
+---@param offset integer
+---@param value integer
+---@param count integer
+function buffer.fill(bytes, offset, value, count) end
 
 ---@alias ReadWhole fun(bytes: buffer, offset: number): integer
 ---@alias Write fun(bytes: buffer, offset: number, value: number)

@@ -67,6 +67,12 @@ function Terrain:tiles_near(hits, steps) end
 ---@return integer[] turns, integer[] firsts
 function Terrain:turns(patches) end
 
+--- Groups of patches that lie together, for work that goes a part at a time.
+---@param patches Ids
+---@param most integer in one group
+---@return integer[][]
+function Terrain:clusters(patches, most) end
+
 --- Gives all corners of some tiles a material, and rebuilds every tile round them with legal transitions.
 ---@param parts Part[]
 ---@param choice? Choice

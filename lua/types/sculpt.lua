@@ -1,8 +1,9 @@
 ---@meta
 --- The native objects that sculpting uses.
 
---- `flags` has a byte for each point, `colors` red, green, blue and a zero, and the others three f64.
----@alias Quantity "colors"|"positions"|"ground"|"normals"|"ghost"|"flags"
+--- `flags` has a byte for each point, `colors` red, green, blue and a zero, `slopes` (in degrees) and
+--- `heights` one f64, and the others three.
+---@alias Quantity "colors"|"slopes"|"heights"|"positions"|"ground"|"normals"|"ghost"|"flags"
 
 --- `drumlin.lattice` says what these mean. Each call makes a new buffer.
 ---@class LatticePoints
@@ -23,8 +24,12 @@ function LatticePoints:attribute(name) end
 --- An f64 for each point: `noise` of its position times a frequency.
 ---@param seed integer
 ---@param frequency number
+---@param weights? buffer it is 0 but where this f64 is between 0 and 1
 ---@return buffer
-function LatticePoints:noise(seed, frequency) end
+function LatticePoints:noise(seed, frequency, weights) end
+
+--- Starts working out its positions and slopes on another thread.
+function LatticePoints:prepare() end
 
 --- Ends it, and gives its memory back.
 function LatticePoints:free() end

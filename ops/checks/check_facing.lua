@@ -63,14 +63,11 @@ return {
           and other > patch
           and are_opposite(normals, MIDDLES[side], terrain:normals(other, 2), COARSE_MIDDLES[far])
         then
-          table.insert(
-            problems,
-            {
-              patch = patch,
-              edge = edge,
-              message = ("patches %d and %d are flipped onto each other"):format(patch, other),
-            }
-          )
+          table.insert(problems, {
+            patch = patch,
+            edge = edge,
+            message = ("patches %d and %d are flipped onto each other"):format(patch, other),
+          })
         end
       end
     end

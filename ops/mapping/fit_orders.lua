@@ -16,7 +16,7 @@ return {
     ---@param length number
     ---@return integer
     local function order(length)
-      return 2 ^ math.clamp(math.round(math.log(length / p.tile, 2)), 1, 4)
+      return 2 ^ math.clamp(math.round(math.log(length / p.tile) / math.log(2)), 1, 4)
     end
     local wanted = {}
     for index, patch in ipairs(selection.needed(terrain, "patch")) do

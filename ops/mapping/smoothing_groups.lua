@@ -13,7 +13,7 @@ return {
   ---@param p { group: integer, on: boolean }
   run = function(terrain, p)
     for _, patch in ipairs(selection.needed(terrain, "patch")) do
-      local groups = bit32.replace(terrain:patch(patch).smoothing_groups, p.on and 1 or 0, p.group - 1)
+      local groups = bit32.replace(terrain:patch(patch).smoothing_groups, p.on and 1 or 0, p.group - 1, 1)
       terrain:set("patch", patch, { smoothing_groups = groups })
     end
   end,

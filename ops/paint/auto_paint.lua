@@ -1,4 +1,4 @@
-local color = require("drumlin.color")
+local lattice = require("drumlin.lattice")
 local mask = require("drumlin.mask")
 local param = require("drumlin.param")
 local rules = require("drumlin.rules")
@@ -7,33 +7,13 @@ local tiling = require("drumlin.tiling")
 
 local DEFAULT_RULES = [[
 grass
-#d9d2a4: noise(90) and 0.7
+#e8dcb0: noise(90, 0, 0.7)
 dirt: slope(29, 180, 8)
 rock displace 3: slope(36)
 snow: altitude(75) and slope(0, 42)]]
 
 -- Of the bays and spits along a border, in metres.
 local RAGGED_SIZE = 11
-
---- Writes a rule's set and displace index wherever its weight is over a half, give or take some noise.
----@param wishes buffer
----@param weights buffer
----@param rule Rule
----@param points Lattice
----@param p { ragged: number, seed: integer }
-local function claim(wishes, weights, rule, points, p)
-  local wish, sway, seed = rule.set + 1 + 65536 * ((rule.displace or 0) + 1), p.ragged / 2, p.seed + rule.set
-  for point = 0, points.count - 1 do
-    local lead = buffer.readf64(weights, 8 * point) - 0.5
-    if lead > -sway and lead < sway then
-      local x, y, z = points:position(point)
-      lead = lead + sway * noise(seed, x / RAGGED_SIZE, y / RAGGED_SIZE, z / RAGGED_SIZE)
-    end
-    if lead >= 0 then
-      buffer.writeu32(wishes, 4 * point, wish)
-    end
-  end
-end
 
 return {
   label = "Auto paint",
@@ -55,15 +35,16 @@ return {
     for index, turn in ipairs((terrain:turns(patches))) do
       rotations[patches[index]] = turn
     end
-    color.in_batches(terrain, patches, function(points)
+    lattice.in_batches(terrain, patches, function(points)
       local colors, wishes, has_sets = points.points:read("colors"), buffer.create(4 * points.count), false
       for _, rule in ipairs(list) do
         rules.blame(rule.text, function()
           local weights = mask.weights(points, rule.mask)
-          color.blend(colors, weights, rule.color or color.WHITE)
+          bulk.blend(colors, weights, rule.color or { 255, 255, 255 })
           if rule.set then
             has_sets = true
-            claim(wishes, weights, rule, points, p)
+            bulk.add(weights, points.points:noise(p.seed + rule.set, 1 / RAGGED_SIZE, weights), p.ragged / 2)
+            bulk.mark(wishes, weights, rule.set + 1 + 65536 * ((rule.displace or 0) + 1))
           end
         end)
       end

@@ -1,4 +1,4 @@
-local color = require("drumlin.color")
+local lattice = require("drumlin.lattice")
 local mask = require("drumlin.mask")
 local param = require("drumlin.param")
 local selection = require("drumlin.selection")
@@ -15,9 +15,11 @@ return {
   ---@param terrain Terrain
   ---@param p { color: Vec3, opacity: number, mask: Mask }
   run = function(terrain, p)
-    color.in_batches(terrain, selection.needed(terrain, "patch"), function(points)
+    lattice.in_batches(terrain, selection.needed(terrain, "patch"), function(points)
       local colors = points.points:read("colors")
-      color.blend(colors, mask.weights(points, p.mask), p.color, p.opacity)
+      local weights = mask.weights(points, p.mask)
+      bulk.scale(weights, p.opacity, 0)
+      bulk.blend(colors, weights, p.color)
       terrain:write_colors(points.points, colors)
     end)
   end,

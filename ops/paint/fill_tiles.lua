@@ -4,7 +4,7 @@ return {
   label = "Fill tiles",
   doc = "Covers the selected patches with a material, and blends it into the tiles round them.",
   levels = { "patch", "zone" },
-  params = { tiling.lay_params() },
+  params = tiling.lay_params(),
   ---@param terrain Terrain
   ---@param p LayParams
   run = function(terrain, p)

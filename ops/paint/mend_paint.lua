@@ -1,4 +1,4 @@
-local color = require("drumlin.color")
+local lattice = require("drumlin.lattice")
 local selection = require("drumlin.selection")
 local tiling = require("drumlin.tiling")
 
@@ -15,7 +15,7 @@ return {
     if broken.transition or broken.block then
       tiling.report_skipped(terrain:mend_tiles(patches))
     end
-    color.in_batches(terrain, patches, function(points)
+    lattice.in_batches(terrain, patches, function(points)
       local colors = points.points:read("colors")
       for point = 0, points.count - 1 do
         buffer.writeu8(colors, 4 * point + 3, 1)

@@ -1,4 +1,3 @@
-local color = require("drumlin.color")
 local ease = require("drumlin.ease")
 local param = require("drumlin.param")
 local stroke = require("drumlin.stroke")
@@ -54,6 +53,7 @@ end
 return {
   label = "Paint colour",
   doc = "Tints the ground. The colour multiplies the tiles, so white changes nothing.",
+  key = "Shift+M",
   gizmo = { kind = "stroke", params = stroke.GIZMO_PARAMS, shift = "pick_paint" },
   params = stroke.params({
     param.color("color", { label = "Colour", default = "#a08c6e" }),
@@ -77,7 +77,7 @@ return {
         buffer.writef64(weights, at, math.max(strength, buffer.readf64(weights, at)))
       end
     end
-    color.blend(colors, weights, p.invert and color.WHITE or p.color)
+    bulk.blend(colors, weights, p.invert and { 255, 255, 255 } or p.color)
     terrain:write_colors(points.points, colors)
   end,
 }

@@ -4,13 +4,13 @@ local tiling = require("drumlin.tiling")
 return tile_brush.op({
   label = "Paint tiles",
   doc = "Paints a material, and blends it into the tiles round it.",
-  key = "T",
+  key = "M",
   inverted = "Clear the tiles",
-  params = { tiling.lay_params() },
+  params = tiling.lay_params(),
 
   ---@param terrain Terrain
   ---@param parts Part[]
-  ---@param p LayParams|TileBrushParams
+  ---@param p LayParams
   ---@param start Hit?
   paint = function(terrain, parts, p, start)
     if p.invert then

@@ -15,7 +15,7 @@ pub fn resample(terrain: &mut Terrain, wanted: &[(PatchId, [u8; 2])]) -> Result<
             terrain.patches[patch].style.orders = orders;
             if let Some(old) = terrain.paint(patch).filter(|paint| paint.fits(old_orders)).cloned() {
                 terrain.set_paint(patch, Some(Arc::new(old.resampled(old_orders, orders))));
-                jobs.push(Resampled { patch, old, old_orders, halves: [None; 2] });
+                jobs.push(Resampled { patch, old, old_orders, halves: [None; 2], is_mirrored: false });
             }
         }
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::tiles::{Resampled, retile};
 use crate::refuse;
 use crate::terrain::{Control, Id, NumberSet, PatchId, Refusal, Terrain, sorted};
 
@@ -45,13 +46,20 @@ pub fn flip(
             field.set(control, from + (field.get(control) - from).reflect(normal));
         }
     }
+    let mirrored = |&patch: &PatchId| {
+        let old_orders = terrain.patches[patch].style.orders;
+        let old = terrain.paint(patch).filter(|paint| paint.fits(old_orders))?.clone();
+        Some(Resampled { patch, old, old_orders, halves: [None; 2], is_mirrored: true })
+    };
+    let painted: Vec<Resampled> = patches.iter().filter_map(mirrored).collect();
     patches.iter().for_each(|&patch| terrain.lift_patch(patch));
     for &patch in patches {
         let [a, b, c, d] = terrain.patches[patch].edges();
         terrain.seat_patch(patch, [d, c, b, a])?;
         rename_corners(terrain, patch, [0, 3, 2, 1], true);
     }
-    Ok(())
+    // No texture can be mirrored, so transitions are chosen anew.
+    retile(terrain, &painted).map(drop)
 }
 
 /// Moves twists and paint to where the corners `from` now are. Both ways swap s and t.

@@ -319,6 +319,7 @@ impl Splitter<'_> {
                 old: paint.clone(),
                 old_orders,
                 halves,
+                is_mirrored: false,
             }));
         }
         self.new

@@ -27,6 +27,7 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     globals.set("offer", lua.create_function(offer)?)?;
     globals.set("preset", lua.create_function(preset)?)?;
     globals.set("read_image", lua.create_function(super::images::read_image)?)?;
+    globals.set("bulk", super::bulk::table(lua)?)?;
     globals.set("progress", lua.create_function(progress)?)?;
     let noise =
         |_: &Lua, (seed, x, y, z): (f64, f64, f64, f64)| Ok(surface::noise(seed as i64, DVec3::new(x, y, z)));

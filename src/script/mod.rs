@@ -1,6 +1,7 @@
 //! The Lua host: loads ops, reloads them, and runs them and scripts on snapshots.
 
 mod bindings;
+mod bulk;
 mod call;
 mod convert;
 mod declaration;

@@ -33,6 +33,7 @@ pub struct Lattice {
     on_edge: FxHashMap<EdgeId, [u32; STEPS]>,
     pub(super) links: [OnceLock<super::links::Links>; 2],
     positions: OnceLock<Vec<DVec3>>,
+    slopes: OnceLock<Vec<f64>>,
 }
 
 /// Where a point on a patch's side is, in terms that both sides of a seam agree on.
@@ -106,6 +107,7 @@ impl Lattice {
             on_edge,
             links: Default::default(),
             positions: OnceLock::new(),
+            slopes: OnceLock::new(),
         }
     }
 
@@ -231,6 +233,13 @@ impl Lattice {
             normals[point as usize] = normals[point as usize].normalize_or(DVec3::Z);
         }
         normals
+    }
+
+    /// In degrees from level.
+    pub fn slopes(&self) -> &[f64] {
+        self.slopes.get_or_init(|| {
+            self.normals().iter().map(|normal| normal.z.clamp(-1.0, 1.0).acos().to_degrees()).collect()
+        })
     }
 
     pub fn flags(&self) -> Vec<u8> {

@@ -21,4 +21,4 @@ pub use pick::{Hit, Ray};
 pub use plan::Plan;
 pub use plumb::visit_heights;
 pub use relief::Relief;
-pub use spread::{tiles_near, turns};
+pub use spread::{clusters, tiles_near, turns};

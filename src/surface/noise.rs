@@ -11,7 +11,7 @@ use crate::hash::mix;
 /// In [-1, 1], with features about one unit across.
 pub fn noise(seed: i64, point: DVec3) -> f64 {
     let cell = point.floor();
-    Cell::new(seed, cell).at(point - cell)
+    Cell::new(seed, cell).at((point - cell).to_array().map(|axis| [axis]))[0]
 }
 
 /// The same values, much sooner where points follow one another closely.
@@ -19,18 +19,52 @@ pub fn noise_at_each(seed: i64, points: &[DVec3], frequency: f64) -> Vec<f64> {
     const BATCH: usize = 8192;
     let mut values = vec![0.0; points.len()];
     values.par_chunks_mut(BATCH).zip(points.par_chunks(BATCH)).for_each(|(values, points)| {
-        let mut origin = DVec3::ZERO;
-        let mut cell = Cell::new(seed, origin);
-        for (value, point) in values.iter_mut().zip(points) {
-            let point = *point * frequency;
-            if !(point.cmpge(origin) & point.cmplt(origin + 1.0)).all() {
-                origin = point.floor();
-                cell = Cell::new(seed, origin);
-            }
-            *value = cell.at(point - origin);
-        }
+        let batch = Batch { seed, frequency, points, values };
+        pulp::Arch::new().dispatch(batch);
     });
     values
+}
+
+struct Batch<'a> {
+    seed: i64,
+    frequency: f64,
+    points: &'a [DVec3],
+    values: &'a mut [f64],
+}
+
+impl pulp::WithSimd for Batch<'_> {
+    type Output = ();
+
+    /// Points that share a cell go through it four at a time.
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        let mut origin = DVec3::ZERO;
+        let mut cell = Cell::new(self.seed, origin);
+        for (values, points) in self.values.chunks_mut(4).zip(self.points.chunks(4)) {
+            let mut four = [DVec3::ZERO; 4];
+            for lane in 0..4 {
+                four[lane] = points[lane.min(points.len() - 1)] * self.frequency;
+            }
+            let mut done = 0;
+            while done < values.len() {
+                if four[done].floor() != origin {
+                    origin = four[done].floor();
+                    cell = Cell::new(self.seed, origin);
+                }
+                let mut inside = [[0.0; 4]; 3];
+                for lane in 0..4 {
+                    [inside[0][lane], inside[1][lane], inside[2][lane]] = (four[lane] - origin).to_array();
+                }
+                let results = cell.at(inside);
+                values[done] = results[done];
+                done += 1;
+                while done < values.len() && four[done].floor() == origin {
+                    values[done] = results[done];
+                    done += 1;
+                }
+            }
+        }
+    }
 }
 
 /// The value and the gradient at each corner of a unit cube.
@@ -52,19 +86,34 @@ impl Cell {
     }
 
     #[inline(always)]
-    fn at(&self, inside: DVec3) -> f64 {
-        let fade = inside * inside * inside * (inside * (inside * 6.0 - 15.0) + 10.0);
-        let corner = |x: usize, y: usize, z: usize| {
-            let (value, gradient) = self.0[x + 2 * y + 4 * z];
-            value + gradient.dot(inside - DVec3::new(x as f64, y as f64, z as f64))
-        };
-        let lerp = |a: f64, b: f64, amount: f64| a + (b - a) * amount;
-        let row = |y, z| lerp(corner(0, y, z), corner(1, y, z), fade.x);
-        let sheet = |z| lerp(row(0, z), row(1, z), fade.y);
-        let value = 2.0 * lerp(sheet(0), sheet(1), fade.z);
-        // A smooth squeeze into the range, where a clamp would leave flat tops.
-        value / (1.0 + value * value).sqrt()
+    fn at<const N: usize>(&self, [xs, ys, zs]: [[f64; N]; 3]) -> [f64; N] {
+        let mut values = [0.0; N];
+        for lane in 0..N {
+            let inside = DVec3::new(xs[lane], ys[lane], zs[lane]);
+            let fade = inside * inside * inside * (inside * (inside * 6.0 - 15.0) + 10.0);
+            let near = lerp(self.row(0, inside, fade.x), self.row(1, inside, fade.x), fade.y);
+            let far = lerp(self.row(2, inside, fade.x), self.row(3, inside, fade.x), fade.y);
+            let value = 2.0 * lerp(near, far, fade.z);
+            // A smooth squeeze into the range, where a clamp would leave flat tops.
+            values[lane] = value / (1.0 + value * value).sqrt();
+        }
+        values
     }
+
+    #[inline(always)]
+    fn row(&self, row: usize, inside: DVec3, fade: f64) -> f64 {
+        let (west, east, inside) = (
+            self.0[2 * row],
+            self.0[2 * row + 1],
+            inside - DVec3::new(0.0, (row & 1) as f64, (row >> 1) as f64),
+        );
+        lerp(west.0 + west.1.dot(inside), east.0 + east.1.dot(inside - DVec3::X), fade)
+    }
+}
+
+#[inline(always)]
+fn lerp(a: f64, b: f64, amount: f64) -> f64 {
+    a + (b - a) * amount
 }
 
 #[cfg(test)]
@@ -78,6 +127,18 @@ mod tests {
         let mean = values.iter().sum::<f64>() / 4096.0;
         let spread = (values.iter().map(|value| value * value).sum::<f64>() / 4096.0).sqrt();
         assert!(mean.abs() < 0.03 && spread > 0.4, "mean {mean}, spread {spread}");
+    }
+
+    #[test]
+    fn many_points_at_once_get_the_same_bits() {
+        let points: Vec<DVec3> = (0..1001)
+            .map(|i| DVec3::new(f64::from(i % 17) - 8.0, f64::from(i / 17), f64::from(i).sin()))
+            .collect();
+        assert!(
+            noise_at_each(5, &points, 0.125)
+                .into_iter()
+                .eq(points.iter().map(|&point| noise(5, point * 0.125)))
+        );
     }
 
     #[test]

@@ -2,8 +2,10 @@
 
 use std::collections::VecDeque;
 
+use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::bounds::Bounds;
 use crate::terrain::{PatchId, Terrain, TileAt, sorted, turn_between};
 
 /// The tiles within so many steps of the seeds, in order. No step enters a patch that is not accepted.
@@ -60,4 +62,22 @@ pub fn turns(terrain: &Terrain, patches: &[PatchId]) -> Vec<(PatchId, u8)> {
         answer
     };
     patches.iter().map(|&patch| answer(patch)).collect()
+}
+
+/// Groups of patches that lie together, each of at most so many and in rising order.
+pub fn clusters(terrain: &Terrain, patches: &[PatchId], most: usize) -> Vec<Vec<PatchId>> {
+    let place = |&patch: &PatchId| (terrain.shape().vertex(terrain.patches[patch].vertices()[0]), patch);
+    let mut placed: Vec<(DVec3, PatchId)> = patches.iter().map(place).collect();
+    let (mut waiting, mut found) = (vec![placed.as_mut_slice()], Vec::new());
+    while let Some(group) = waiting.pop().filter(|group| !group.is_empty()) {
+        if group.len() <= most {
+            found.push(sorted(group.iter().map(|entry| entry.1)));
+            continue;
+        }
+        let (axis, middle) =
+            (Bounds::around(group.iter().map(|entry| entry.0)).size().max_position(), group.len() / 2);
+        group.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
+        waiting.extend(<[_; 2]>::from(group.split_at_mut(middle)));
+    }
+    found
 }

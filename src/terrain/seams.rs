@@ -116,6 +116,18 @@ impl TileGrid {
         }
     }
 
+    /// The tile so many steps along a side.
+    #[inline]
+    pub fn on_side(self, side: usize, step: usize) -> usize {
+        let [s, t] = self.size();
+        self.index(match side {
+            0 => [0, step],
+            1 => [step, t - 1],
+            2 => [s - 1, t - 1 - step],
+            _ => [s - 1 - step, 0],
+        })
+    }
+
     /// The four tiles of each block that a big tile can cover, in the order of corners.
     pub fn blocks(self) -> impl Iterator<Item = [usize; 4]> {
         let [s, t] = self.size();
@@ -155,9 +167,10 @@ impl Terrain {
         let count = f64::from(self.patches[patch].tiles_along(side));
         self.seams(patch, side).into_iter().filter(Seam::links_tiles).flat_map(move |seam| {
             let (steps, grid) = (seam.ours.map(|along| (along * count) as usize), self.tile_grid(seam.patch));
-            (steps[0]..steps[1]).filter_map(move |step| {
-                let place = crate::bezier::along_side(seam.side, seam.follow((step as f64 + 0.5) / count)?);
-                Some((step, TileAt { patch: seam.patch, index: grid.under(place.into()) as u8 }, seam.side))
+            let end = (seam.theirs[0] * f64::from(self.patches[seam.patch].tiles_along(seam.side))) as usize;
+            (steps[0]..steps[1]).map(move |step| {
+                let index = grid.on_side(seam.side, end - 1 - (step - steps[0])) as u8;
+                (step, TileAt { patch: seam.patch, index }, seam.side)
             })
         })
     }

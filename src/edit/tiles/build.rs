@@ -13,21 +13,15 @@ use crate::refuse;
 use crate::terrain::{Paint, Refusal, Terrain, Tile, TileLayer};
 
 impl Canvas<'_> {
-    /// Writes every tile that has changed. `displace` may give a laid tile a new index.
-    pub fn build(
-        mut self,
-        terrain: &mut Terrain,
-        choice: Choice,
-        displace: impl Fn(Place) -> Option<u8> + Sync,
-    ) -> Result<(), Refusal> {
+    /// Writes every tile that has changed.
+    pub fn build(mut self, terrain: &mut Terrain, choice: Choice) -> Result<(), Refusal> {
         let pages = || (0..self.pages.len() as u32).into_par_iter().with_min_len(SHARE);
-        let exposed: Vec<Place> = pages()
-            .flat_map_iter(|page| self.places(page).flat_map(|place| self.exposed_by(place)))
-            .collect();
+        let exposed: Vec<Place> =
+            pages().flat_map_iter(|page| self.mixed(page).flat_map(|place| self.exposed_by(place))).collect();
         exposed.into_iter().for_each(|place| self[place].marks |= STALE);
         let builder = Builder { canvas: &self, seed: mix(choice.seed), group: choice.group };
         let pages = (0..self.pages.len() as u32).into_par_iter().with_min_len(SHARE);
-        let built: Vec<_> = pages.map(|page| builder.page(page, &displace)).collect();
+        let built: Vec<_> = pages.map(|page| builder.page(page)).collect();
         for (page, paint) in self.pages.iter().zip(built) {
             if let Some(paint) = paint? {
                 terrain.set_paint(page.patch, Some(paint));
@@ -39,10 +33,9 @@ impl Canvas<'_> {
     /// The neighbours whose crossings must move out, to hide this tile's middle layer.
     #[inline]
     fn exposed_by(&self, place: Place) -> impl Iterator<Item = Place> {
-        let cell = &self[place];
-        let sides = 0..if !cell.corners.is_uniform() && cell.is_rebuilt() { 4 } else { 0 };
-        let hiding =
-            sides.filter(move |&side| cell.corners.hides_a_layer(side) && !self.is_locked(place, side));
+        let (corners, levels) = (self[place].corners, self[place].corners.levels());
+        let hiding = (0..if levels.contains(&2) { 4 } else { 0 })
+            .filter(move |&side| corners.hides_a_layer(side) && !self.is_locked(place, side));
         hiding.filter_map(move |side| {
             let (other, their_side) = self.across(place, side)?;
             let is_near = old_crossing(&self[other], their_side) == Some(false);
@@ -64,11 +57,7 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn page(
-        &self,
-        number: u32,
-        displace: impl Fn(Place) -> Option<u8>,
-    ) -> Result<Option<Arc<Paint>>, Refusal> {
+    fn page(&self, number: u32) -> Result<Option<Arc<Paint>>, Refusal> {
         let page = &self.canvas.pages[number as usize];
         if !page.cells.iter().any(Cell::is_rebuilt) {
             return Ok(None);
@@ -96,9 +85,9 @@ impl Builder<'_> {
                     }
                     None => continue,
                 };
-                let index = (cell.marks & LAID != 0).then(|| displace(place(corner))).flatten();
+
                 paint.tiles[block[corner]] =
-                    Tile::new(layers, quadrant, index.unwrap_or(old.displace()), old.vegetation());
+                    Tile::new(layers, quadrant, cell.displace.unwrap_or(old.displace()), old.vegetation());
             }
         }
         Ok(Some(Arc::new(paint)))

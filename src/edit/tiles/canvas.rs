@@ -40,6 +40,8 @@ pub struct Cell {
     pub marks: u8,
     /// How often it has been worked on to make it legal.
     pub tries: u8,
+    /// A new index for it.
+    pub displace: Option<u8>,
 }
 
 /// It was asked for, so it gets a new variant even if its corners stay.
@@ -88,7 +90,7 @@ impl<'a> Canvas<'a> {
         let page = |patch: PatchId| {
             let (grid, paint) = (terrain.tile_grid(patch), terrain.paint(patch));
             let fitting = paint.filter(|paint| paint.fits(grid.0));
-            let cell = |was: Look| Cell { corners: was.corners, was, marks: 0, tries: 0 };
+            let cell = |was: Look| Cell { corners: was.corners, was, marks: 0, tries: 0, displace: None };
             let mut page = Page {
                 patch,
                 grid,
@@ -128,6 +130,14 @@ impl<'a> Canvas<'a> {
 
     pub fn places(&self, page: u32) -> impl Iterator<Item = Place> + use<> {
         (0..self.pages[page as usize].cells.len()).map(move |index| Place { page, index: index as u8 })
+    }
+
+    /// The tiles that are to be built with more than one material.
+    pub fn mixed(&self, page: u32) -> impl Iterator<Item = Place> {
+        let cells = self.pages[page as usize].cells.iter().enumerate();
+        cells
+            .filter(|(_, cell)| !cell.corners.is_uniform() && cell.is_rebuilt())
+            .map(move |(index, _)| Place { page, index: index as u8 })
     }
 
     /// The tile across a side, and its own side there.

@@ -102,7 +102,7 @@ pub fn mend_tiles(terrain: &mut Terrain, patches: &[PatchId], only_blocks: bool)
         }
     }
     let skipped = canvas.make_legal();
-    canvas.build(terrain, Choice::default(), |_| None).map(|()| skipped)
+    canvas.build(terrain, Choice::default()).map(|()| skipped)
 }
 
 impl Canvas<'_> {

@@ -20,7 +20,7 @@ impl Canvas<'_> {
     pub fn make_legal(&mut self) -> usize {
         let pages = (0..self.pages.len() as u32).into_par_iter().with_min_len(SHARE);
         let illegal: Vec<Place> =
-            pages.flat_map_iter(|page| self.places(page).filter(|&place| is_illegal(&self[place]))).collect();
+            pages.flat_map_iter(|page| self.mixed(page).filter(|&place| is_illegal(&self[place]))).collect();
         let (mut waiting, mut hopeless) = (VecDeque::from(illegal), Vec::new());
         while let Some(place) = waiting.pop_front() {
             if !is_illegal(&self[place]) {
@@ -95,7 +95,7 @@ impl Canvas<'_> {
                 self[place].corners = Look::NONE.corners;
                 continue;
             }
-            self[place].marks = 0;
+            (self[place].marks, self[place].displace) = (0, None);
             for corner in (0..4).filter(|&corner| cell.corners.0[corner] != cell.was.corners.0[corner]) {
                 let fan = self.fan(place, corner);
                 self.restore(&fan);

@@ -86,11 +86,16 @@ impl Corners {
     /// The layer that shows at each corner. Later sets lie on top, and within a set a rotation lies
     /// on the one before it.
     pub fn levels(self) -> [u8; 4] {
-        let ranks = self
-            .0
-            .map(|material| 2 * u32::from(material.set()) + u32::from(self.0.contains(&material.turned(3))));
-        let is_first = |corner: usize| !ranks[..corner].contains(&ranks[corner]);
-        ranks.map(|rank| (0..4).filter(|&corner| ranks[corner] < rank && is_first(corner)).count() as u8)
+        let [a, b, c, d] = self.0;
+        let rank = |material: Material| {
+            let under = material.turned(3);
+            2 * material.set() + u16::from((a == under) | (b == under) | (c == under) | (d == under))
+        };
+        let ranks @ [a, b, c, d] = [rank(a), rank(b), rank(c), rank(d)];
+        let is_first = [true, b != a, (c != a) & (c != b), (d != a) & (d != b) & (d != c)];
+        let level =
+            |rank: u16| (0..4).map(|corner| u8::from((ranks[corner] < rank) & is_first[corner])).sum();
+        [level(a), level(b), level(c), level(d)]
     }
 
     /// Whether both upper layers cross a side. The top one must then cover enough to hide the other.

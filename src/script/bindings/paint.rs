@@ -52,6 +52,10 @@ pub(super) fn add(methods: &mut Methods) {
             surface::turns(terrain, &patches.checked(terrain)?).into_iter().unzip();
         Ok((List(turns.into_iter().map(u32::from).collect()), numbers(firsts)))
     });
+    methods.query("clusters", |_, terrain, (patches, Whole(most)): (Ids, Whole)| {
+        let clusters = surface::clusters(terrain, &patches.checked(terrain)?, most.max(1) as usize);
+        Ok(clusters.into_iter().map(numbers).collect::<Vec<_>>())
+    });
     methods.atomic("lay_tiles", lay_tiles);
     methods.atomic("lay_corners", lay_corners);
     methods.atomic("mend_tiles", |_, terrain, (patches, only_blocks): (Ids, bool)| {
@@ -197,18 +201,14 @@ fn lay_corners(
     let wish = |slot: usize, index: usize| {
         let (points, grid, rotation) = sheets[slot];
         let [u, v] = grid.place(index);
-        let four =
-            TILE_CORNERS.map(|[du, dv]| values[points[(v + dv) * (grid.size()[0] + 1) + u + du] as usize]);
-        Wish {
-            corners: four.map(|[set, _]| {
-                set.checked_sub(1).map_or(Material::NONE, |set| Material::new(set, rotation))
-            }),
-            displace: four
-                .iter()
-                .filter_map(|value| value[1].checked_sub(1))
-                .min()
-                .map(|index| index.min(15) as u8),
+        let (first, width) = (v * (grid.size()[0] + 1) + u, grid.size()[0] + 1);
+        let (mut corners, mut displace) = ([Material::NONE; 4], u16::MAX);
+        for (corner, [du, dv]) in corners.iter_mut().zip(TILE_CORNERS) {
+            let [set, index] = values[points[first + dv * width + du] as usize];
+            *corner = set.checked_sub(1).map_or(Material::NONE, |set| Material::new(set, rotation));
+            displace = displace.min(index.wrapping_sub(1));
         }
+        Wish { corners, displace: (displace != u16::MAX).then_some(displace.min(15) as u8) }
     };
     Ok(edit::lay_tiles(terrain, &patches, choice(options)?, wish)?)
 }

@@ -20,7 +20,7 @@ const MAX_POINTS: usize = 9_000_000;
 pub(in crate::script) struct Points(pub Arc<Lattice>);
 
 crate::named_enum! {
-    Quantity { Positions = "positions", Ground = "ground", Normals = "normals", Ghost = "ghost", Flags = "flags", Colors = "colors" }
+    Quantity { Positions = "positions", Ground = "ground", Normals = "normals", Ghost = "ghost", Flags = "flags", Colors = "colors", Slopes = "slopes", Heights = "heights" }
 }
 
 /// The contents of a buffer that must hold `count` items.
@@ -48,6 +48,11 @@ pub(super) fn metric(from_above: bool) -> DVec3 {
 impl UserData for Points {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_function("free", |_, points: mlua::AnyUserData| points.take::<Self>().map(drop));
+        methods.add_method("prepare", |_, Self(lattice), ()| {
+            let lattice = lattice.clone();
+            rayon::spawn(move || _ = (lattice.positions(), lattice.slopes()));
+            Ok(())
+        });
         methods.add_method("count", |_, Self(lattice), ()| Ok(lattice.count()));
         methods.add_method("read", |lua, Self(lattice), Named(quantity)| match quantity {
             Quantity::Positions => buffer_of(lua, lattice.positions()),
@@ -55,14 +60,33 @@ impl UserData for Points {
             Quantity::Normals => buffer_of(lua, &lattice.normals()),
             Quantity::Ghost => buffer_of(lua, &lattice.wanted()),
             Quantity::Colors => buffer_of(lua, &lattice.colors()),
+            Quantity::Slopes => buffer_of(lua, lattice.slopes()),
+            Quantity::Heights => {
+                buffer_of(lua, &lattice.positions().iter().map(|point| point.z).collect::<Vec<_>>())
+            }
             Quantity::Flags => buffer_of(lua, &lattice.flags()),
         });
         methods.add_method("attribute", |lua, Self(lattice), name: String| {
             buffer_of(lua, &lattice.attribute(&name))
         });
-        methods.add_method("noise", |lua, Self(lattice), (seed, frequency): (f64, f64)| {
-            buffer_of(lua, &crate::surface::noise_at_each(seed as i64, lattice.positions(), frequency))
-        });
+        methods.add_method(
+            "noise",
+            |lua, Self(lattice), (seed, frequency, weights): (f64, f64, Option<Buffer>)| {
+                let noise = |points: &[DVec3]| crate::surface::noise_at_each(seed as i64, points, frequency);
+                let Some(weights) = weights else { return buffer_of(lua, &noise(lattice.positions())) };
+                let mut values: Vec<f64> = items(weights, lattice.count())?;
+                let (positions, mut soft) = (lattice.positions(), Vec::new());
+                for (point, value) in values.iter_mut().enumerate() {
+                    if *value > 0.0 && *value < 1.0 {
+                        soft.push(point);
+                    }
+                    *value = 0.0;
+                }
+                let found = noise(&soft.iter().map(|&point| positions[point]).collect::<Vec<_>>());
+                soft.into_iter().zip(found).for_each(|(point, found)| values[point] = found);
+                buffer_of(lua, &values)
+            },
+        );
         methods.add_method("links", |lua, Self(lattice), diagonals: bool| {
             let links = lattice.links(diagonals);
             Ok((buffer_of(lua, &links.starts)?, buffer_of(lua, &links.others)?))
