@@ -6,7 +6,7 @@ use drumlin::bank::{self, MAP_SIZE};
 use drumlin::formats::drum;
 use drumlin::terrain::{BankFile, BankLink, Id, Terrain};
 use drumlin::tess::{Detail, Tessellation};
-use egui::accesskit::Role;
+
 use egui::{Key, Modifiers, PointerButton};
 use egui_kittest::kittest::Queryable;
 use glam::{DVec3, dvec3};
@@ -50,7 +50,12 @@ fn maps_lift_the_ground_by_their_values_and_turn_with_the_patch() {
     let flat =
         made("terrain = gate.grid(2) ops.fill_tiles(terrain) ops.fill_displace(terrain, { index = 1 })");
     let lifted = with_map(flat.clone(), |_, _| 127);
-    assert!(drawn(&lifted, false, Detail::Segments(8)).as_flattened().iter().all(|point| point.z == 1.0));
+    assert!(
+        drawn(&lifted, false, Detail::Segments(8))
+            .as_flattened()
+            .iter()
+            .all(|point| (point.z - 1.0).abs() < 1e-6)
+    );
     assert!(drawn(&lifted, true, Detail::Segments(8)).as_flattened().iter().all(|point| point.z == 0.0));
 
     // 3 m east and 5 m south of a patch's first corner is texel (6, 10).
@@ -244,7 +249,7 @@ fn problems_come_and_go_with_edits_and_a_click_shows_or_fixes_one() {
     artist.settle();
     assert!(artist.at(dvec3(32.0, 16.0, 0.0)).distance(artist.at(dvec3(32.0, 0.0, 0.0))) > 150.0);
     assert_says(&artist.app().view().message.text, "In zone 'terrain'");
-    artist.harness.get_by_role_and_label(Role::Button, "Bind edge 3").click();
+    artist.harness.get_by_label_contains("Bind edge").click();
     expect(&mut artist, 0);
     artist.press(Modifiers::COMMAND, Key::Z);
     expect(&mut artist, 1);

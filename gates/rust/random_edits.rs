@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use drumlin::document::Document;
 use drumlin::formats::drum;
 use drumlin::script::{
-    FailureKind, Host, HostOptions, OpInfo, Param, ParamKind, ParamValue, Params, Purpose,
+    FailureKind, Host, HostOptions, OpInfo, Param, ParamKind, ParamValue, Params, Purpose, StrokePath,
 };
 use drumlin::terrain::{Id, Level, Reach, Role, SelectMode, Terrain};
 use drumlin::tess::{Detail, Refinement, Tessellation, triangulate};
@@ -55,7 +55,19 @@ fn value(random: &mut Rng, param: &Param, terrain: &Terrain) -> ParamValue {
         // Patches that stretch from a far cell to the origin are past what chunks hold exactly.
         ParamKind::Text if param.name == "cell" => ParamValue::Text(format!("{}_AC", random.u8(2..5))),
         ParamKind::Text => ParamValue::Text(format!("{}_A{}", random.u8(20..200), random.uppercase())),
-        ParamKind::File => ParamValue::Text(String::new()),
+        ParamKind::File | ParamKind::Image | ParamKind::Mask => ParamValue::Text(String::new()),
+        ParamKind::Bank | ParamKind::Rules => param.default.clone().unwrap(),
+        ParamKind::TileSet => ParamValue::Text(random.u8(..5).to_string()),
+        ParamKind::Color => ParamValue::Vector(DVec3::from([0; 3].map(|_| random.u8(..).into()))),
+        ParamKind::Path => {
+            let net = terrain
+                .shape()
+                .net(terrain.patches.ids().nth(random.usize(..terrain.patches.len())).unwrap());
+            ParamValue::Path(StrokePath(vec![
+                [0; 2].map(|_| net.point(random.f64(), random.f64()).into()).into(),
+            ]))
+        }
+        ParamKind::Number if param.max == Some(1.0) => ParamValue::Number(random.f64()),
         ParamKind::Number => ParamValue::Number(number(1.5)),
         _ => ParamValue::Number(if param.min.is_some() { number(40.0).abs() + 0.1 } else { number(9.0) }),
     }

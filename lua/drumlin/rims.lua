@@ -47,13 +47,8 @@ end
 ---@return Side[]
 function rims.of_patches(terrain, patches)
   local sides = {}
-  for _, patch in ipairs(patches) do
-    for side = 1, 4 do
-      local edge, is_locked, other = terrain:side(patch, side)
-      if not other and not is_locked and terrain:edge(edge).role == "open" then
-        table.insert(sides, region.sides(terrain, patch)[side])
-      end
-    end
+  for _, edge in ipairs(terrain:open_edges(patches)) do
+    sides[#sides + 1] = not terrain:edge(edge).locked and rims.side(terrain, edge) or nil
   end
   return sides
 end

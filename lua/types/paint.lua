@@ -114,6 +114,10 @@ function Terrain:paint_faults(patches) end
 ---@return { patch: integer, side: integer, tiles: number, other: integer, other_side: integer, other_tiles: number }[]
 function Terrain:unlinked(patches) end
 
+---@param patches Ids
+---@return integer[]
+function Terrain:open_edges(patches) end
+
 --- Along the curves.
 ---@param patch integer
 ---@return number, number, number, number

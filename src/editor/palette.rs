@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use egui::{
     Align2, Color32, ColorImage, FontId, Rect, RichText, ScrollArea, Sense, Stroke, StrokeKind,
-    TextureHandle, Ui, Vec2, pos2,
+    TextureHandle, Ui, Vec2, WidgetInfo, WidgetType, pos2,
 };
 
-use super::{params, theme};
+use super::theme;
 use crate::bank::{Bank, Set};
 use crate::terrain::Terrain;
 
@@ -51,10 +51,10 @@ pub fn show(ui: &mut Ui, terrain: &Terrain, chosen: &mut String) -> bool {
                         FontId::proportional(11.0),
                         color,
                     );
-                    if params::named(response, &set.name)
-                        .on_hover_text(format!("{} (set {number})", set.name))
-                        .clicked()
-                    {
+                    response.widget_info(|| {
+                        WidgetInfo::selected(WidgetType::RadioButton, true, number == current, &set.name)
+                    });
+                    if response.on_hover_text(format!("{} (set {number})", set.name)).clicked() {
                         let is_named_so_first =
                             bank.sets.iter().position(|other| other.name == set.name) == Some(number);
                         *chosen = if is_named_so_first { set.name.clone() } else { number.to_string() };

@@ -30,6 +30,8 @@ pub struct Page {
     /// Sides along which no material or crossing may change.
     pub locked: [bool; 4],
     links: [[Option<(Place, u8)>; 16]; 4],
+    /// A bit for each tile along a side that is linked to one off the canvas, which cannot follow a change.
+    beyond: [u16; 4],
 }
 
 /// One tile.
@@ -104,13 +106,13 @@ impl<'a> Canvas<'a> {
                     .edges()
                     .map(|edge| may_have_locks && terrain.edge_lock(edge).is_some()),
                 links: [[None; 16]; 4],
+                beyond: [0; 4],
             };
             for side in 0..4 {
                 for (step, tile, their_side) in terrain.tile_links(patch, side) {
                     let place = slots.get(&tile.patch).map(|&page| Place { page, index: tile.index });
                     page.links[side][step] = place.map(|place| (place, their_side as u8));
-                    // What lies beyond the canvas cannot follow a change.
-                    page.locked[side] |= place.is_none();
+                    page.beyond[side] |= u16::from(place.is_none()) << step;
                 }
             }
             page
@@ -153,7 +155,11 @@ impl<'a> Canvas<'a> {
     #[inline]
     pub fn is_locked(&self, place: Place, side: usize) -> bool {
         let page = self.page(place);
-        page.is_held || page.locked[side] && page.grid.step(place.index.into(), side).is_err()
+        page.is_held
+            || page
+                .grid
+                .step(place.index.into(), side)
+                .is_err_and(|step| page.locked[side] || page.beyond[side] >> step & 1 == 1)
     }
 
     /// For chance: the same for a tile whatever else is on the canvas.

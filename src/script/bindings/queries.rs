@@ -7,7 +7,9 @@ use crate::bounds::Bounds;
 use crate::script::Vm;
 use crate::script::convert::{Ids, List, Named, Point, Whole, fail, numbers, record};
 use crate::surface::{Hit, Index, Ray};
-use crate::terrain::{EdgeId, Element, Id, Level, Lock, PatchId, Reach, Terrain, VertexId, ZoneId, sorted};
+use crate::terrain::{
+    EdgeId, Element, Id, Level, Lock, PatchId, Reach, Role, Terrain, VertexId, ZoneId, sorted,
+};
 
 pub(super) fn add(methods: &mut Methods) {
     methods.query("count", |_, terrain, Named(level)| Ok(terrain.count(level)));
@@ -109,6 +111,11 @@ pub(super) fn add(methods: &mut Methods) {
         let other = terrain.edges[id].patches().find(|&other| other != patch);
         let other_side = other.and_then(|other| terrain.patches[other].side_of(id)).map(|side| side + 1);
         Ok((id.number(), terrain.edge_lock(id).is_some(), other.map(Id::number), other_side))
+    });
+    methods.query("open_edges", |_, terrain, patches: Ids| {
+        let edges =
+            patches.checked::<PatchId>(terrain)?.into_iter().flat_map(|patch| terrain.patches[patch].edges());
+        Ok(numbers(sorted(edges.filter(|&edge| terrain.edges[edge].role() == Role::Open))))
     });
     methods.query("is_hidden", |_, terrain, (Named(level), id): (Named<Level>, Whole)| {
         Ok(terrain.is_hidden(id.element(terrain, level)?))
