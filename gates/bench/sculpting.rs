@@ -65,12 +65,15 @@ pub fn fit() {
 /// From the path that a pointer event makes, through Lua and the fit, to new triangles.
 pub fn dab() {
     let host = worlds::host();
-    for (ground, length) in [("auto", 0.0), ("manual", 0.0), ("manual", 300.0), ("split twice", 0.0)] {
+    for (ground, length) in
+        [("auto", 0.0), ("manual", 0.0), ("manual", 300.0), ("split twice", 0.0), ("painted", 0.0)]
+    {
         let mut smallest = None;
         for side in if ground == "split twice" { [8, 79] } else { [32, 316] } {
             let mut terrain = worlds::hills(side);
             match ground {
                 "auto" => {}
+                "painted" => terrain = host.run_op("auto_paint", &terrain, &Params::new()).unwrap().terrain,
                 "manual" => terrain = worlds::all_manual(&terrain),
                 _ => (0..2).for_each(|_| {
                     terrain = host.run_op("subdivide", &terrain, &Params::new()).unwrap().terrain

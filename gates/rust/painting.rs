@@ -159,6 +159,10 @@ fn a_document_finds_its_bank_after_a_move_and_keeps_its_sets_when_the_folder_cha
     let BankLink::File(link) = folder.open("b.drum").bank else { panic!("the link is lost") };
     assert_eq!(link.sets, ["moss", "slate", "ash"]);
 
+    folder.succeed("op subdivide b.drum -o four.drum");
+    folder.succeed("op detach four.drum --select patch:1 --to file --path parts/one.drum");
+    assert_says(folder.succeed("op pick_paint parts/one.drum --path 5,25").err, "Set 'slate'");
+
     std::fs::rename(folder.path("moved/art"), folder.path("elsewhere")).unwrap();
     assert_says(folder.succeed("convert b.drum -o c.drum").err, "The tile bank cannot be read");
     assert_eq!(folder.read("c.drum"), folder.read("b.drum"));

@@ -166,11 +166,29 @@ fn modelling_ops(host: &Host) -> Vec<std::sync::Arc<OpInfo>> {
         .collect()
 }
 
+/// Every drawn point, in an order that does not depend on the chunks.
+fn by_patch(tessellation: &Tessellation) -> Vec<DVec3> {
+    let mut patches = BTreeMap::new();
+    for chunk in tessellation.chunks() {
+        for (slot, &patch) in chunk.patches.iter().enumerate() {
+            let point = move |sample| {
+                DVec3::from(chunk.positions()[chunk.grid.vertex(slot, sample) as usize].map(f64::from))
+                    + chunk.origin
+            };
+            patches.insert(patch, (0..chunk.grid.samples()).map(point));
+        }
+    }
+    patches.into_values().flatten().collect()
+}
+
 /// Returns how often each op changed something.
 fn long_run(start: &Terrain, seed: u64, steps: usize) -> BTreeMap<String, usize> {
     let (host, mut random) = (Host::new(&HostOptions::default()).unwrap(), Rng::with_seed(seed));
     let (mut document, mut tessellation, mut counts) =
         (Document::new(start.clone(), None), Tessellation::default(), BTreeMap::new());
+    // Displacement takes the rim off its curves, where cracks are told from it.
+    tessellation.is_smooth = true;
+    let mut displaced = Tessellation::default();
     let (ops, mut history) = (modelling_ops(&host), vec![start.clone()]);
     for step in 0..steps {
         let op = random.choice(&ops).unwrap();
@@ -194,7 +212,17 @@ fn long_run(start: &Terrain, seed: u64, steps: usize) -> BTreeMap<String, usize>
             document.terrain(),
             Detail::View { eye: start.shape().vertex(Id::at(1)), pixel_angle: 0.02 },
         );
+        displaced.update(document.terrain(), Detail::Segments(4));
         if step % 100 == 99 {
+            let mut fresh = Tessellation::default();
+            fresh.update(document.terrain(), Detail::Segments(4));
+            assert!(
+                by_patch(&displaced)
+                    .iter()
+                    .zip(by_patch(&fresh))
+                    .all(|(ours, theirs)| ours.abs_diff_eq(theirs, 2e-3)),
+                "seed {seed}, step {step}"
+            );
             assert_chunks_are_sound(&tessellation);
             let mut reopened = Terrain::default();
             drum::read(&drum::write(document.terrain()), &mut reopened).unwrap();

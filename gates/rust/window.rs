@@ -14,6 +14,19 @@ fn tool(program: &str, words: &str) -> Vec<u8> {
 struct Window(String);
 
 impl Window {
+    /// Once much of it has such pixels.
+    fn showing(test: fn([i32; 3]) -> bool) -> Self {
+        let mut window = Self(String::new());
+        wait_for("the window", || {
+            window.0 = String::from_utf8(tool("xdotool", "search --onlyvisible --name ^Drumlin$"))
+                .unwrap()
+                .trim()
+                .to_owned();
+            !window.0.is_empty() && window.count(test) > 50_000
+        });
+        window
+    }
+
     fn send(&self, words: &str) {
         tool("xdotool", &words.replace("move ", &format!("mousemove --window {} ", self.0)));
     }
@@ -38,14 +51,7 @@ fn select_apply_reload_undo_and_save_in_the_real_window() {
     folder.save("a.drum", &made("ops.grid(terrain, { origin = { 500000, 0, 0 } })"));
     folder.write_op("lift", "ops.move(terrain, { delta = { 0, 0, 10 } })");
     let mut editor = Running(folder.command().args(["a.drum", "--ops", "ops"]).spawn().unwrap());
-    let mut window = Window(String::new());
-    wait_for("the window", || {
-        window.0 = String::from_utf8(tool("xdotool", "search --onlyvisible --name ^Drumlin$"))
-            .unwrap()
-            .trim()
-            .to_owned();
-        !window.0.is_empty() && window.count(|[red, green, blue]| green > red && red > blue + 10) > 100_000
-    });
+    let window = Window::showing(|[red, green, blue]| green > red && red > blue + 10);
     let selected = || window.count(|[red, green, blue]| red > green && green > blue + 40);
     assert_eq!(selected(), 0);
     window.send(&format!("windowfocus {} move 700 380 mousedown 1 sleep 0.2 move 800 420 sleep 0.2 move 950 520 sleep 0.2 mouseup 1", window.0));
@@ -89,4 +95,44 @@ fn select_apply_reload_undo_and_save_in_the_real_window() {
     });
     window.send("key ctrl+q");
     wait_for("the exit", || editor.0.try_wait().unwrap().is_some_and(|status| status.success()));
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn a_painted_tile_and_its_transitions_are_drawn_as_one_spot() {
+    let folder = Folder::new();
+    for (name, color) in [("bank/1_red.png", [220, 0, 0]), ("bank/2_cyan.png", [0, 220, 220])] {
+        image::RgbImage::from_pixel(16, 16, image::Rgb(color)).save(folder.write(name, [])).unwrap();
+    }
+    folder.write(
+        "make.lua",
+        "ops.grid(terrain, { width = 1, depth = 1, size = 8 })
+ops.tile_orders(terrain, { s = 4, t = 4 })
+ops.turn(terrain)
+ops.fill_tiles(terrain, { rotation = 1 })
+ops.paint_tiles(terrain, { set = 'cyan', path = { 3, 5 } })",
+    );
+    folder.succeed("run make.lua --bank bank -o a.drum");
+    let _editor = Running(folder.command().arg("a.drum").spawn().unwrap());
+    let is_red = |[red, green, blue]: [i32; 3]| red > green + 60 && red > blue + 60;
+    let is_cyan = |[red, green, blue]: [i32; 3]| red < 40 && green > 90 && blue > 90;
+    let window = Window::showing(is_red);
+    let (pixels, count) = (window.pixels(), window.count(is_cyan));
+    assert!((0.08..0.4).contains(&(count as f64 / window.count(is_red) as f64)), "{count}");
+
+    // A mask that is turned wrongly lies apart from the tile that it belongs to.
+    let mut left: Vec<bool> = pixels.iter().map(|pixel| is_cyan(pixel.map(i32::from))).collect();
+    let cyan: Vec<usize> = (0..left.len()).filter(|&pixel| left[pixel]).collect();
+    let (mut waiting, mut joined) = (vec![cyan[cyan.len() / 2]], 0);
+    while let Some(pixel) = waiting.pop() {
+        if left.get_mut(pixel).is_some_and(std::mem::take) {
+            joined += 1;
+            waiting.extend([pixel.wrapping_sub(1), pixel + 1, pixel.wrapping_sub(800), pixel + 800]);
+        }
+    }
+    let width = |row: usize| cyan.iter().filter(|&&pixel| pixel / 800 == row).count();
+    assert!(joined * 100 > count * 97 && width(cyan[cyan.len() / 2] / 800) > 100, "{joined} of {count}");
+
+    window.send(&format!("windowfocus {} move 100 820 key v", window.0));
+    wait_for("the plain view", || window.count(is_red) + window.count(is_cyan) == 0);
 }

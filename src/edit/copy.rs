@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::{Copies, add_layer, find_layer};
-use crate::terrain::{Control, Field, Id, PatchId, Refusal, Terrain, ZoneId, sorted};
+use crate::refuse;
+use crate::terrain::{BankLink, Control, Field, Id, PatchId, Refusal, Terrain, ZoneId, sorted};
 
 /// The copies share nothing with what is there, and keep the binds that lie wholly among them.
+/// A terrain with no tiles yet takes over their bank.
 /// Layers are matched by name. Without a `zone`, each goes to the zone with the name of its own.
 pub fn copy(
     terrain: &mut Terrain,
@@ -13,6 +15,14 @@ pub fn copy(
     patches: &[PatchId],
     zone: Option<ZoneId>,
 ) -> Result<Copies, Refusal> {
+    let has_tiles = |&patch: &PatchId| source.paint(patch).is_some_and(|paint| paint.has_tiles());
+    if terrain.bank != source.bank && patches.iter().any(has_tiles) {
+        if !terrain.has_tiles() {
+            terrain.bank = source.bank.clone();
+        } else if ![&terrain.bank, &source.bank].contains(&&BankLink::Unknown) {
+            refuse!("these patches are painted from another tile bank");
+        }
+    }
     let mut copies = Copies::default();
     // Each new control, and the one that it copies.
     let mut pairs = Vec::new();

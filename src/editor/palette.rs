@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use egui::{
-    Align2, Color32, ColorImage, FontId, Rect, RichText, ScrollArea, Sense, Stroke, StrokeKind,
-    TextureHandle, Ui, Vec2, WidgetInfo, WidgetType, pos2,
+    Align2, Color32, ColorImage, FontId, Rect, RichText, Role, ScrollArea, Sense, Stroke, StrokeKind,
+    TextureHandle, Ui, Vec2, WidgetInfo, pos2,
 };
 
 use super::theme;
@@ -52,7 +52,7 @@ pub fn show(ui: &mut Ui, terrain: &Terrain, chosen: &mut String) -> bool {
                         color,
                     );
                     response.widget_info(|| {
-                        WidgetInfo::selected(WidgetType::RadioButton, true, number == current, &set.name)
+                        WidgetInfo::selected(Role::RadioButton, true, number == current, &set.name)
                     });
                     if response.on_hover_text(format!("{} (set {number})", set.name)).clicked() {
                         let is_named_so_first =

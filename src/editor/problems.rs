@@ -12,7 +12,7 @@ pub fn show(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) -> Option<Pro
     let findings = &view.findings;
     let total = findings.counts.values().sum::<usize>() + findings.errors.len();
     let state = match (total, findings.waiting) {
-        (0, 0) => "none".to_owned(),
+        (0, 0) if !findings.counts.is_empty() || view.terrain.patches.is_empty() => "none".to_owned(),
         (0, _) => "looking…".to_owned(),
         (total, 0) => total.to_string(),
         (total, _) => format!("{total} so far"),

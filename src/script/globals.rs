@@ -191,6 +191,7 @@ fn open(lua: &Lua, paths: Variadic<PathBuf>) -> mlua::Result<Ground> {
     }
     let mut opened = files::open(&paths, &[]).map_err(file_error)?;
     opened.problems.iter().for_each(|problem| vm.tell(Event::Note(&problem.to_string())));
+    opened.bank_warning().iter().for_each(|warning| vm.tell(Event::Note(warning)));
     opened.terrain.select_all(Level::Patch);
     vm.watchdog.next_step();
     Ok(Ground::new(opened.terrain))

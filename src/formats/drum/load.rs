@@ -11,7 +11,7 @@ use crate::terrain::{
 };
 use crate::{refuse, text};
 
-pub fn load(file: v1::File, terrain: &mut Terrain) -> Result<(), FormatError> {
+pub fn load(file: v1::File<&[u8]>, terrain: &mut Terrain) -> Result<(), FormatError> {
     let before = terrain.clone();
     let ids = Ids {
         offsets: [
@@ -52,7 +52,7 @@ pub fn load(file: v1::File, terrain: &mut Terrain) -> Result<(), FormatError> {
         let style = PatchStyle { manual, orders, noise_rotation, smoothing_groups };
         let id = terrain.add_patch(edges, ids.live(&terrain.zones, patch.zone)?, style)?;
         if !patch.paint.is_empty() {
-            terrain.set_paint(id, Some(Arc::new(Paint::from_bytes(&patch.paint, orders)?)));
+            terrain.set_paint(id, Some(Arc::new(Paint::from_bytes(patch.paint, orders)?)));
         }
     }
     for (host, fine) in file.binds {

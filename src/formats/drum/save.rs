@@ -5,7 +5,16 @@ use crate::terrain::{
     Attribute, BankLink, Curve, Field, Id, Level, Paint, Patch, PatchId, Source, Terrain, VertexType,
 };
 
-pub fn stored(terrain: &Terrain) -> v1::File<'_> {
+/// Becomes bytes only as it is written, so that a save holds no second copy of all paint.
+pub struct PaintBytes<'a>(Option<&'a Paint>);
+
+impl serde::Serialize for PaintBytes<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.0.map(Paint::to_bytes).unwrap_or_default())
+    }
+}
+
+pub fn stored(terrain: &Terrain) -> v1::File<'_, PaintBytes<'_>> {
     let Terrain { zones, vertices, edges, patches, attributes, .. } = terrain;
     let hosts = edges.iter().filter(|(_, edge)| !edge.fine_edges().is_empty());
     let named = Level::ALL.iter().flat_map(|&level| attributes.names(level).map(move |name| (level, name)));
@@ -113,7 +122,7 @@ fn vertex_type(kind: VertexType) -> v1::VertexType {
     }
 }
 
-fn patch(id: PatchId, patch: &Patch, paint: Option<&Paint>) -> v1::Patch<'static> {
+fn patch<'a>(id: PatchId, patch: &Patch, paint: Option<&'a Paint>) -> v1::Patch<PaintBytes<'a>> {
     v1::Patch {
         id: id.number(),
         zone: patch.zone().number(),
@@ -122,7 +131,7 @@ fn patch(id: PatchId, patch: &Patch, paint: Option<&Paint>) -> v1::Patch<'static
         orders: patch.style.orders,
         noise_rotation: patch.style.noise_rotation,
         smoothing_groups: patch.style.smoothing_groups,
-        paint: paint.map(Paint::to_bytes).unwrap_or_default().into(),
+        paint: PaintBytes(paint),
     }
 }
 

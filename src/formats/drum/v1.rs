@@ -1,21 +1,19 @@
 //! Format 1. Frozen: any change to a field, or to their order, is a new format.
 
-use std::borrow::Cow;
-
 use serde::{Deserialize, Serialize};
 
 pub type Point = [f64; 3];
 
+/// `Bytes` is whatever serialises as a string of bytes.
 #[derive(Serialize, Deserialize)]
-pub struct File<'a> {
+pub struct File<'a, Bytes> {
     /// The highest id ever given to a zone, a vertex, an edge and a patch.
     pub last_ids: [u32; 4],
     #[serde(borrow)]
     pub zones: Vec<Zone<'a>>,
     pub vertices: Vec<Vertex>,
     pub edges: Vec<Edge>,
-    #[serde(borrow)]
-    pub patches: Vec<Patch<'a>>,
+    pub patches: Vec<Patch<Bytes>>,
     /// Each host, with its fine edges from its end 0.
     pub binds: Vec<(u32, Vec<u32>)>,
     pub base: Field,
@@ -87,7 +85,7 @@ pub struct Edge {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Patch<'a> {
+pub struct Patch<Bytes> {
     pub id: u32,
     pub zone: u32,
     pub edges: [u32; 4],
@@ -96,8 +94,7 @@ pub struct Patch<'a> {
     pub noise_rotation: u8,
     pub smoothing_groups: u32,
     /// Nothing if blank. Else four little-endian u16 a tile, then three bytes a colour.
-    #[serde(borrow, with = "serde_bytes")]
-    pub paint: Cow<'a, [u8]>,
+    pub paint: Bytes,
 }
 
 /// Values that are not zero, by control number: positions, offsets and twists.
