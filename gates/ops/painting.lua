@@ -274,8 +274,9 @@ return {
     gate.refuses("no 128 tile in group 12", ops.fill_tiles, terrain, { group = 12 })
     gate.refuses("no tile set 'lava'; it has grass, rock", ops.fill_tiles, terrain, { set = "lava" })
     gate.refuses("no tile set '5'", ops.fill_tiles, terrain, { set = 5 })
-    gate.refuses("no-such.bank", ops.use_bank, terrain, { path = "no-such.bank" })
-    ops.use_bank(terrain, { path = "builtin" })
+    gate.refuses("no-such.bank", ops.use_bank, terrain, { bank = "no-such.bank" })
+    gate.refuses("choose a bank", ops.use_bank, terrain)
+    ops.use_bank(terrain, { bank = "builtin" })
     local zone = files.open(args[1] .. "/../fixtures/3_AB.zone")
     gate.refuses("there is no tile bank", ops.fill_tiles, zone)
   end,

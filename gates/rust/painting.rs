@@ -159,6 +159,14 @@ fn a_document_finds_its_bank_after_a_move_and_keeps_its_sets_when_the_folder_cha
     let BankLink::File(link) = folder.open("b.drum").bank else { panic!("the link is lost") };
     assert_eq!(link.sets, ["moss", "slate", "ash"]);
 
+    std::fs::create_dir(folder.path("copy")).unwrap();
+    for file in std::fs::read_dir(folder.path("moved/art")).unwrap().flatten() {
+        std::fs::copy(file.path(), folder.path("copy").join(file.file_name())).unwrap();
+    }
+    folder.succeed("op use_bank b.drum --bank copy -o copied.drum");
+    let BankLink::File(copy) = folder.open("copied.drum").bank else { panic!("the link is lost") };
+    assert!(copy.path.ends_with("copy") && copy.sets == link.sets);
+
     folder.succeed("op subdivide b.drum -o four.drum");
     folder.succeed("op detach four.drum --select patch:1 --to file --path parts/one.drum");
     assert_says(folder.succeed("op pick_paint parts/one.drum --path 5,25").err, "Set 'slate'");

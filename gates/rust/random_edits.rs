@@ -240,11 +240,14 @@ fn long_run(start: &Terrain, seed: u64, steps: usize) -> BTreeMap<String, usize>
 #[test]
 fn long_runs_on_sculpted_ground_keep_every_invariant_and_undo_to_the_first_bytes() {
     let start = made(
-        "terrain = gate.sculpted(4) terrain:set('patch', { 1, 2, 5, 6 }, { zone = terrain:add_zone('other') })",
+        "terrain = gate.sculpted(4) terrain:set('patch', { 1, 2, 5, 6 }, { zone = terrain:add_zone('other') })
+        terrain:select('patch', { 3, 6, 9, 12, 14 }) ops.tile_orders(terrain, { s = 8, t = 8 })",
     );
     let runs: Vec<_> = (0..6).map(|seed| long_run(&start, seed, 900)).collect();
     let ops = modelling_ops(&Host::new(&HostOptions::default()).unwrap());
-    for op in ops.iter().filter(|op| op.purpose == Purpose::Edit && op.name != "release_links") {
+    for op in ops.iter().filter(|op| {
+        op.purpose == Purpose::Edit && !["release_links", "use_bank"].contains(&op.name.as_str())
+    }) {
         assert!(
             runs.iter().any(|counts| counts.contains_key(&op.name)),
             "{} never changed anything",

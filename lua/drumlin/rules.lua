@@ -52,6 +52,9 @@ local function read_rule(terrain, text)
     return ""
   end)
   local name = head:match("^%s*(.-)%s*$")
+  if name:find("^[^(]*%d%s*,%s*%d+%s*,") then
+    refuse("in a rule, a colour is six digits, as in #c08040")
+  end
   if name:find("(", 1, true) and where == "" then
     refuse("a colon goes between the paint and its mask, as in 'rock: slope(35)'")
   elseif name ~= "" then

@@ -22,8 +22,15 @@ return {
       end
       terrain:write_colors(points.points, colors)
     end)
-    if #terrain:paint_faults(patches) > 0 then
-      report("Some faults remain: paint on a locked edge stays, and so does a tile that the bank lacks.")
+    local fault = terrain:paint_faults(patches)[1]
+    if fault then
+      local cause = "no legal tiles fit there; paint over that place with one set"
+      for side = 1, 4 do
+        cause = select(2, terrain:side(fault.patch, side)) and "it has a locked edge, whose paint stays"
+          or cause
+      end
+      cause = fault.kind == "unknown" and "the bank lacks its tiles" or cause
+      report(("A fault remains on patch %d: %s."):format(fault.patch, cause))
     end
   end,
 }

@@ -7,7 +7,10 @@ return tile_brush.op({
   doc = "Chooses which of its set's 16 bump maps each tile has. The patches do not move.",
   inverted = "Paint index 0",
   params = {
-    param.integer("index", { min = 0, max = 15, doc = "In a generated bank, 0 is flat and 15 the roughest" }),
+    param.integer(
+      "index",
+      { default = 8, min = 0, max = 15, doc = "In a generated bank, 0 is flat and 15 the roughest" }
+    ),
   },
 
   ---@param terrain Terrain

@@ -128,7 +128,7 @@ impl FileDialog {
             FileJob::Save => ("Save", "A .drum keeps everything. For other formats, use Export."),
             FileJob::Export => (
                 "Export",
-                "The extension picks the format: .glb, .obj, .bpt, .zone or .bank. Put {zone} in the name for a file per zone.",
+                "The extension picks the format: .glb, .obj, .bpt, .zone, .zonew or .bank. Put {zone} in the name for a file per zone.",
             ),
         };
         let button = if self.replacing.is_some() { "Replace" } else { title };
@@ -222,7 +222,7 @@ impl FileDialog {
             (FileJob::Choose(_), _) => path.extension().is_some_and(|found| {
                 raster::EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known))
             }),
-            (FileJob::Bank, format) => format == Ok(Format::Bank),
+            (FileJob::Bank, format) => format == Ok(Format::Bank) || files::is_material(path),
             (job, Err(_)) => *job == FileJob::Open && importer(&self.ops, path).is_some(),
             (FileJob::Open, Ok(format)) => format.can_open(),
             (job, Ok(format)) => (*job == FileJob::Save) == (format == Format::Drum),
@@ -254,11 +254,14 @@ impl FileDialog {
         }
         let is_built_in = self.name.trim() == BankLink::BUILT_IN;
         if self.job == FileJob::Bank && (path.exists() || is_built_in) {
+            if files::is_material(&path) {
+                path.pop();
+            }
             let path =
                 if is_built_in { BankLink::BUILT_IN.into() } else { path.to_string_lossy().into_owned() };
             return Ok(Chosen::Command(Command::Run {
                 op: "use_bank".to_owned(),
-                params: [("path".to_owned(), ParamValue::Text(path))].into(),
+                params: [("bank".to_owned(), ParamValue::Text(path))].into(),
             }));
         }
         if let (FileJob::Choose(param), true) = (&self.job, path.is_file()) {

@@ -84,7 +84,8 @@ fn widget(ui: &mut Ui, param: &Param, value: &mut ParamValue, label: &Response, 
             let mut channels = color.to_array().map(|channel| channel.round() as u8);
             let button = ui.color_edit_button_srgb(&mut channels);
             if button.changed() {
-                *color = channels.map(f64::from).into();
+                // The darkest would be taken for colours that go from 0 to 1.
+                *color = channels.map(|channel| if channel > 1 { channel.into() } else { 0.0 }).into();
             }
             button
         }

@@ -16,7 +16,17 @@ use crate::formats::picture;
 
 /// A NeL bank, or a folder. A folder of materials gives `known_sets` the numbers that they had.
 pub fn open_bank(path: &Path, known_sets: &[String]) -> Result<Bank, FileError> {
-    if path.is_dir() { folder::open(path, known_sets) } else { nel::open(path) }
+    if path.is_dir() {
+        folder::open(path, known_sets)
+    } else if is_material(path) {
+        Err(FileError::new(path, "an image is one material; give the folder that holds them all"))
+    } else {
+        nel::open(path)
+    }
+}
+
+pub fn is_material(path: &Path) -> bool {
+    has_extension(path, &picture::EXTENSIONS) && path.is_file()
 }
 
 /// An error is an entry for `Bank::missing`.

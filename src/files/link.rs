@@ -4,10 +4,12 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::{FileError, open_bank};
+use crate::bank::Bank;
 use crate::terrain::{BankFile, BankLink};
 use crate::text;
 
-/// A folder keeps the order of sets that `old` knew, wherever it is now.
+/// A folder keeps the order of sets that `old` knew, wherever it is now. So does another that has
+/// any of those sets, since it is likely to be a later version.
 pub fn link_bank(path: &Path, old: &BankLink) -> Result<BankLink, FileError> {
     if path == Path::new(BankLink::BUILT_IN) {
         return Ok(BankLink::BuiltIn);
@@ -17,8 +19,15 @@ pub fn link_bank(path: &Path, old: &BankLink) -> Result<BankLink, FileError> {
         BankLink::File(old) if old.path == whole || old.loaded.is_none() => old.sets.as_slice(),
         _ => &[],
     };
-    let bank = open_bank(&whole, known)?;
-    let sets = bank.sets.iter().map(|set| set.name.clone()).collect();
+    let names = |bank: &Bank| -> Vec<String> { bank.sets.iter().map(|set| set.name.clone()).collect() };
+    let mut bank = open_bank(&whole, known)?;
+    if let BankLink::File(old) = old
+        && !names(&bank).starts_with(&old.sets)
+        && names(&bank).iter().any(|name| old.sets.iter().any(|known| known.eq_ignore_ascii_case(name)))
+    {
+        bank = open_bank(&whole, &old.sets)?;
+    }
+    let sets = names(&bank);
     Ok(BankLink::File(Arc::new(BankFile { path: whole, sets, loaded: Some(Arc::new(bank)) })))
 }
 

@@ -8,7 +8,7 @@ mod store;
 
 use std::path::{Path, PathBuf};
 
-pub use bank::{bank_files, open_bank};
+pub use bank::{bank_files, is_material, open_bank};
 pub use export::{ExportOptions, Report, ZONE_PLACEHOLDER, export, targets};
 pub use link::{link_bank, missing_textures};
 pub use open::{Opened, expand, open, open_raster};

@@ -118,6 +118,15 @@ impl Vm {
         })
     }
 
+    /// Values that a script gives for later use with an op, without its defaults.
+    pub(super) fn checked(&self, lua: &Lua, name: &str, given: Params) -> mlua::Result<Params> {
+        let op = self.op(name).map_err(|failure| failure.located(lua))?;
+        let mut checked =
+            param::complete(&op.info.params, &given).or_else(|cause| fail(format!("{name}: {cause}")))?;
+        checked.retain(|name, _| given.contains_key(name));
+        Ok(checked)
+    }
+
     /// The terrain must be settled, and `params` complete.
     pub(super) fn run_outermost(
         &self,
@@ -152,8 +161,10 @@ impl Vm {
         let mut problems = Vec::new();
         if op.info.purpose == Purpose::Check {
             let read = || -> mlua::Result<Vec<Problem>> {
-                let listed: Option<Vec<Table>> = lua.unpack_multi(values.clone())?;
-                listed.iter().flatten().map(|table| Problem::read(table, &terrain)).collect()
+                let Some(listed) = lua.unpack_multi::<Option<Vec<Table>>>(values.clone())? else {
+                    return fail("a check returns a list of problems, even an empty one");
+                };
+                listed.iter().map(|table| Problem::read(lua, table, &terrain)).collect()
             };
             problems = read()
                 .map_err(|error| Failure::from(error).or_at(&op.info.file, op.run.info().line_defined))?;

@@ -8,7 +8,7 @@ use mlua::{Function, Lua, MultiValue, Table, UserDataRefMut, Value, Variadic};
 
 use super::bindings::Ground;
 use super::convert::{Named, Whole, fail, record};
-use super::{Event, Failure, FailureKind, Params, Vm, importer, param};
+use super::{Event, Failure, FailureKind, Params, Vm, importer};
 use crate::files::{self, FileError};
 use crate::surface;
 use crate::terrain::{Element, Level, Terrain};
@@ -77,17 +77,15 @@ fn quietly(lua: &Lua, (function, arguments): (Function, MultiValue)) -> mlua::Re
 }
 
 fn offer(lua: &Lua, (name, params): (String, Option<Params>)) -> mlua::Result<()> {
-    let (vm, params) = (Vm::of(lua), params.unwrap_or_default());
-    param::complete(&vm.op(&name)?.info.params, &params).or_else(|cause| fail(format!("{name}: {cause}")))?;
+    let vm = Vm::of(lua);
+    let params = vm.checked(lua, &name, params.unwrap_or_default())?;
     vm.offer.replace(Some((name, params)));
     Ok(())
 }
 
 fn preset(lua: &Lua, (name, params): (String, Params)) -> mlua::Result<()> {
     let vm = Vm::of(lua);
-    let mut checked = param::complete(&vm.op(&name)?.info.params, &params)
-        .or_else(|cause| fail(format!("{name}: {cause}")))?;
-    checked.retain(|name, _| params.contains_key(name));
+    let checked = vm.checked(lua, &name, params)?;
     vm.presets.borrow_mut().push((name, checked));
     Ok(())
 }

@@ -181,6 +181,18 @@ impl Param {
             (ParamKind::Color, ParamValue::Text(typed)) if let Some(color) = hex_color(typed) => {
                 return Ok(ParamValue::Vector(color));
             }
+            (ParamKind::Color, ParamValue::Vector(color))
+                if 0.0 < color.max_element() && color.max_element() <= 1.0 =>
+            {
+                return Err(format!(
+                    "'{}' goes from 0 to 255, so {value} would be all but black; scale it by 255, or write it as '#c08040'",
+                    self.name
+                ));
+            }
+            // Text that a shell has read from a file.
+            (_, ParamValue::Text(typed)) if typed.starts_with('\u{feff}') => {
+                return self.check(&ParamValue::Text(typed.trim_start_matches('\u{feff}').to_owned()));
+            }
             _ => {}
         }
         let in_range =

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use mlua::Table;
+use mlua::{Lua, Table};
 
 use super::convert::{Fields, Ids, Named, Point, Whole, fail};
-use super::{Failure, Host, OpInfo, Params, Purpose};
+use super::{Failure, Host, OpInfo, Params, Purpose, Vm};
 use crate::terrain::{Element, Id, Level, PatchId, SelectMode, Terrain};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +31,7 @@ pub struct Fix {
 }
 
 impl Problem {
-    pub(super) fn read(table: &Table, terrain: &Terrain) -> mlua::Result<Self> {
+    pub(super) fn read(lua: &Lua, table: &Table, terrain: &Terrain) -> mlua::Result<Self> {
         let fields = Fields::new(table, &["patch", "message", "edge", "at", "is_error", "fix"])?;
         let (Some(patch), Some(message)) = (fields.get::<Whole>("patch")?, fields.get("message")?) else {
             return fail("a problem needs a 'patch' and a 'message'");
@@ -52,7 +52,7 @@ impl Problem {
                 .map(|at| at.0)
                 .filter(|at| at.is_finite())
                 .unwrap_or_else(middle),
-            fix: fields.get::<Table>("fix")?.map(|fix| Fix::read(&fix, terrain, patch)).transpose()?,
+            fix: fields.get::<Table>("fix")?.map(|fix| Fix::read(lua, &fix, terrain, patch)).transpose()?,
         })
     }
 
@@ -64,13 +64,14 @@ impl Problem {
 }
 
 impl Fix {
-    fn read(table: &Table, terrain: &Terrain, patch: PatchId) -> mlua::Result<Self> {
+    fn read(lua: &Lua, table: &Table, terrain: &Terrain, patch: PatchId) -> mlua::Result<Self> {
         let fields = Fields::new(table, &["op", "params", "level", "ids"])?;
-        let Some(op) = fields.get("op")? else { return fail("a fix needs an 'op'") };
+        let Some(op) = fields.get::<String>("op")? else { return fail("a fix needs an 'op'") };
         let level = fields.get::<Named<Level>>("level")?.unwrap_or_default().0;
         let numbers =
             fields.get("ids")?.unwrap_or(Ids(vec![Whole(patch.number())])).numbers(terrain, level)?;
-        Ok(Self { op, params: fields.get("params")?.unwrap_or_default(), level, numbers })
+        let params = Vm::of(lua).checked(lua, &op, fields.get("params")?.unwrap_or_default())?;
+        Ok(Self { op, params, level, numbers })
     }
 }
 
