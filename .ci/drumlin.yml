@@ -7,6 +7,10 @@ globals:
   noise: { any: true }
   offer: { any: true }
   ops: { any: true }
+  bind: { any: true }
+  params: { any: true }
+  read_terrain: { any: true }
+  read_text: { any: true }
   bulk: { any: true }
   preset: { any: true }
   progress: { any: true }

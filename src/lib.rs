@@ -20,6 +20,7 @@ pub mod surface;
 pub mod terrain;
 pub mod tess;
 pub mod text;
+pub mod workshop;
 
 /// Snapshots and Lua buffers make and drop many blocks, which the system allocator hands back to
 /// the kernel only to fault them in again.

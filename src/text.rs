@@ -91,7 +91,8 @@ macro_rules! named_enum {
 
             fn from_str(text: &str) -> Result<Self, String> {
                 Self::ALL.iter().copied().find(|known| known.name() == text).ok_or_else(|| {
-                    format!("{} is not one of {}", $crate::text::quoted(text), [$($text),+].join(", "))
+                    let (names, quoted) = ([$($text),+], $crate::text::quoted(text));
+                    format!("{quoted} is not one of {}{}", names.join(", "), $crate::text::suggestion(text, names))
                 })
             }
         }

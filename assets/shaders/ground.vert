@@ -5,6 +5,7 @@ uniform mat4 to_clip;
 uniform vec3 origin;
 uniform vec3 eye_fraction;
 uniform int segments;
+uniform vec4 cut;
 // See src/tess/skin.rs.
 uniform sampler2D skin;
 out vec3 facing;
@@ -42,5 +43,6 @@ void main() {
     unclamped_place = place;
     from_eye = (position + origin) - eye_fraction;
     facing = normal;
+    gl_ClipDistance[0] = dot(cut, vec4(from_eye, 1.0));
     gl_Position = to_clip * vec4(from_eye, 1.0);
 }

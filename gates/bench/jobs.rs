@@ -119,11 +119,9 @@ pub fn reload() {
         keep_last_good: true,
         ..HostOptions::default()
     };
-    let mut worker = Worker::start(options, move || wake.send(()).unwrap_or_default());
-    worker.send(corpus.clone().map_or(Command::Demo, |zones| Command::Open {
-        inputs: vec![zones],
-        context: Vec::new(),
-        bank: None,
+    let mut worker = Worker::start(options, None, move || wake.send(()).unwrap_or_default());
+    worker.send(corpus.clone().map_or(Command::Demo, |zones| {
+        Command::Open(drumlin::document::Inputs { files: vec![zones], ..Default::default() })
     }));
     worker.send(Command::SelectAll);
     worker.send(Command::Run { op: "terrace".to_owned(), params: Params::new() });

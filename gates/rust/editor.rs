@@ -1,6 +1,6 @@
 //! The whole interface, driven by pointer and keys with no display.
 
-use drumlin::document::Command;
+use drumlin::document::{Command, Inputs};
 use drumlin::editor::App;
 use drumlin::terrain::{Id, Level, Terrain};
 use egui::accesskit::Role;
@@ -21,12 +21,17 @@ impl Artist {
     pub fn new(script: &str) -> Self {
         let folder = Folder::new();
         folder.write_op("spin", "progress(0.5, 'Spinning') while true do end");
-        let (options, open) = (
-            folder.host_options(),
-            Command::Open { inputs: folder.save("a.drum", &made(script)), context: Vec::new(), bank: None },
-        );
+        let open = Command::Open(Inputs { files: folder.save("a.drum", &made(script)), ..Inputs::default() });
+        Self::at_work(folder, open)
+    }
+
+    pub fn at_work(folder: Folder, first: Command) -> Self {
+        let (options, home) = (folder.host_options(), folder.home());
         let show = move |ui: &mut egui::Ui, app: &mut Option<App>| {
-            app.get_or_insert_with(|| App::new(ui.ctx(), options.clone(), open.clone(), || {})).show(ui)
+            app.get_or_insert_with(|| {
+                App::new(ui.ctx(), options.clone(), Some(home.clone()), first.clone(), || {})
+            })
+            .show(ui)
         };
         let harness = Harness::builder()
             .with_size([1360.0, 840.0])
@@ -69,6 +74,12 @@ impl Artist {
         self.harness.run_steps(30);
         self.harness.get_by_role_and_label(Role::Button, label).click();
         self.settle();
+    }
+
+    /// An op or a command, through the palette.
+    pub fn find(&mut self, words: &str) {
+        self.press(Modifiers::NONE, Key::F3);
+        self.enter(words);
     }
 
     /// Into whatever has the keyboard, followed by Enter.
@@ -159,6 +170,7 @@ fn the_ground_stays_under_the_pointer_while_the_view_moves() {
 fn changing_a_param_redoes_the_last_op_as_the_same_step() {
     let mut artist = Artist::new("terrain = gate.grid(3)");
     artist.click_on(Modifiers::NONE, dvec3(48.0, 48.0, 0.0));
+    artist.click("Topology tools");
     artist.click("Extrude");
     artist.click("Apply");
     assert_eq!(artist.height(), 8.0);
@@ -191,7 +203,7 @@ fn a_long_op_shows_progress_and_escape_stops_it() {
 fn unsaved_work_is_never_lost_without_a_question() {
     let mut artist = Artist::new("terrain = gate.grid(3)");
     artist.press(Modifiers::COMMAND, Key::A);
-    artist.click("Noise");
+    artist.find("Noise");
     artist.click("Apply");
     let edited = artist.terrain().clone();
     for key in [Key::N, Key::Q] {
@@ -212,7 +224,9 @@ fn unsaved_work_is_never_lost_without_a_question() {
     std::fs::remove_dir_all(artist.folder.path("a.drum")).unwrap();
     artist.folder.write("a.drum", "someone's work");
     artist.press(Modifiers::COMMAND, Key::S);
-    assert_says(&artist.app().view().message.text, "changed on disk");
+    assert_eq!(artist.folder.read("a.drum"), b"someone's work");
+    artist.click("Replace it");
+    assert!(artist.folder.open("a.drum").same_data(&edited));
 
     artist.folder.write("b.drum", "someone's work");
     artist.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);

@@ -186,8 +186,8 @@ fn loop_split_previews_under_the_pointer_and_says_why_it_would_refuse() {
     let view = artist.app().view();
     assert!(
         view.objection.is_none()
-            && view.guide.lines.len() == 3
-            && view.guide.lines[0].points.iter().all(|point| (point.y - 48.0).abs() < 1e-9)
+            && view.guide.overlay.lines.len() == 3
+            && view.guide.overlay.lines[0].points.iter().all(|point| (point.y - 48.0).abs() < 1e-9)
     );
     artist.click_on(PLAIN, dvec3(34.0, 48.0, 0.0));
     assert_eq!(artist.terrain().patches.len(), 12);

@@ -84,7 +84,7 @@ fn lift_by(by: f64) -> Params {
 
 /// A flat grid, and `lift` by 10 on its way.
 fn start_lifting(folder: &Folder) -> Worker {
-    let mut worker = Worker::start(folder.host_options(), || {});
+    let mut worker = Worker::start(folder.host_options(), None, || {});
     send(&mut worker, Command::Run { op: "grid".to_owned(), params: Params::new() });
     worker.send(Command::Run { op: "lift".to_owned(), params: lift_by(10.0) });
     worker
@@ -261,7 +261,7 @@ fn the_editor_keeps_the_last_good_build_while_the_file_is_half_written_or_gone()
 fn the_first_build_makes_the_op_a_tool() {
     let folder = Folder::new();
     folder.write("ops/lift.lua", LIFT);
-    let worker = Worker::start(folder.host_options(), || {});
+    let worker = Worker::start(folder.host_options(), None, || {});
     wait_for_problem(&worker, "lift.lua:1: the plugin 'probe' is not built");
     build_probe(&folder, "ops/lib/libprobe.so", 1);
     assert_eq!(wait(&worker, "the tool", |view| view.ops.iter().any(|op| op.name == "lift")).problems, []);

@@ -120,6 +120,6 @@ fn the_type_stubs_and_the_bindings_have_the_same_methods() {
     );
     assert_eq!(
         drumlin::terrain::sorted(stubs),
-        drumlin::terrain::sorted(bound.chain(["snapshot", "drop_unused"].map(str::to_owned)))
+        drumlin::terrain::sorted(bound.chain(["snapshot", "drop_unused", "settle"].map(str::to_owned)))
     );
 }

@@ -203,7 +203,7 @@ fn long_run(start: &Terrain, seed: u64, steps: usize) -> BTreeMap<String, usize>
         }
         if op.name == "freeze_zone"
             && random.u8(..4) > 0
-            && document.next_undo().is_some_and(|last| last.name == op.name)
+            && document.next_undo().is_some_and(|last| last == op.label)
         {
             document.undo();
             history.pop();

@@ -29,7 +29,7 @@ impl Bench {
         let folder = Folder::new();
         folder.write("ops/lift.lua", lift(expression));
         folder.write("ops/lib/amount.lua", "return 1");
-        let mut bench = Self { worker: Worker::start(folder.host_options(), || {}), folder };
+        let mut bench = Self { worker: Worker::start(folder.host_options(), None, || {}), folder };
         bench.send(Command::Run { op: "grid".to_owned(), params: Params::new() });
         bench.send(Command::Run {
             op: "lift".to_owned(),

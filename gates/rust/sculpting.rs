@@ -104,7 +104,7 @@ fn refine_is_offered_after_a_stroke_that_is_too_fine_and_finds_its_ghost_after_u
     artist.press(Modifiers::COMMAND, Key::Z);
     assert_eq!(artist.terrain().patches.len(), 9);
     artist.click("Refine");
-    assert_eq!(artist.app().view().guide.tints.len(), 1);
+    assert_eq!(artist.app().view().guide.overlay.tints.len(), 1);
     artist.click("Apply");
     assert!(artist.terrain().patches.len() >= refined);
 }
@@ -147,7 +147,10 @@ fn a_heightmap_opens_in_the_editor_and_changing_a_param_imports_it_again() {
     artist.press(Modifiers::COMMAND, Key::O);
     artist.enter(checkout("gates/fixtures/ramp.png").to_str().unwrap());
     assert_eq!(
-        (artist.app().view().title.as_str(), artist.app().view().adjustable.as_deref()),
+        (
+            artist.app().view().title.as_str(),
+            artist.app().view().adjustable.as_ref().map(|last| last.op.as_str())
+        ),
         ("ramp.png", Some("import_heightmap"))
     );
 }

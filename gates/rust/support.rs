@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use drumlin::files::{self, ExportOptions};
 use drumlin::script::{Host, HostOptions};
 use drumlin::terrain::Terrain;
+use drumlin::workshop::Home;
 use tempfile::TempDir;
 
 /// A scratch folder.
@@ -58,13 +59,19 @@ impl Folder {
         HostOptions { op_folders: vec![self.path("ops")], keep_last_good: true, ..HostOptions::default() }
     }
 
+    /// The one that the binary has on Linux, when `command` starts it.
+    pub fn home(&self) -> Home {
+        Home { config: self.path("config/drumlin"), data: self.path("data/drumlin") }
+    }
+
     /// The binary, in this folder, with its embedded ops and none of the user's.
     pub fn command(&self) -> std::process::Command {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_drumlin"));
         command
             .current_dir(self.path(""))
             .env_remove("CARGO_MANIFEST_DIR")
-            .env("XDG_CONFIG_HOME", self.path("config"));
+            .env("XDG_CONFIG_HOME", self.path("config"))
+            .env("XDG_DATA_HOME", self.path("data"));
         command
     }
 

@@ -1,5 +1,6 @@
 --- Makes a sculpting brush from a function that says how each point under it moves.
 
+local native = require("drumlin.native")
 local param = require("drumlin.param")
 local sculpt = require("drumlin.sculpt")
 local stroke = require("drumlin.stroke")
@@ -8,6 +9,23 @@ local brush = {}
 
 local readf64 = buffer.readf64
 
+local KEYS = {
+  "label",
+  "doc",
+  "key",
+  "icon",
+  "params",
+  "panel",
+  "gizmo",
+  "shift",
+  "dab",
+  "defaults",
+  "inverted",
+  "only",
+  "from_above",
+  "resizable",
+}
+
 --- For a point of the lattice and the brush's strength there, which is above 0: how far it moves.
 ---@alias Dab fun(point: integer, strength: number): number, number, number
 
@@ -15,6 +33,8 @@ local readf64 = buffer.readf64
 ---@field label string
 ---@field doc string
 ---@field key? string
+---@field icon? string
+---@field panel? fun(ui: Ui, terrain: Terrain, p: any)
 ---@field params? Param[]
 ---@field gizmo? "stroke"|"pull"
 ---@field shift? string the brush that stands in while Shift is held; relax unless given
@@ -47,6 +67,7 @@ end
 ---@param spec Brush
 ---@return table
 function brush.op(spec)
+  native.check_keys(spec, KEYS)
   assert(type(spec.dab) == "function", "a brush needs a 'dab' function")
   local params = sculpt.params(stroke.params(spec.params or {}, spec), spec.defaults)
   table.insert(
@@ -60,6 +81,8 @@ function brush.op(spec)
     label = spec.label,
     doc = spec.doc,
     key = spec.key,
+    icon = spec.icon,
+    panel = spec.panel,
     params = params,
     gizmo = { kind = spec.gizmo or "stroke", params = stroke.GIZMO_PARAMS, shift = spec.shift or "relax" },
 

@@ -2,6 +2,7 @@
 --- keep, so a gate states only what is special about its op.
 local control = require("drumlin.control")
 local paint = require("drumlin.paint")
+local path = require("drumlin.path")
 local vec3 = require("drumlin.vec3")
 
 local gate = {}
@@ -48,6 +49,40 @@ function gate.near(actual, expected, tolerance)
   if not matches(actual, expected, tolerance or 1e-6) then
     error(("expected %s, but got %s"):format(show(expected), show(actual)))
   end
+end
+
+--- That a number lies from `low` to `high`.
+---@param actual number
+---@param low number
+---@param high number
+function gate.between(actual, low, high)
+  if not (low <= actual and actual <= high) then
+    error(("expected %g to %g, but got %g"):format(low, high, actual))
+  end
+end
+
+--- Of the highest ground at a place.
+---@param terrain Terrain
+---@param x number
+---@param y number
+---@return number
+function gate.height(terrain, x, y)
+  return path.ground_at(terrain, x, y) or error(("there is no ground at %g, %g"):format(x, y))
+end
+
+--- The name of the tile set at the tile corner nearest to a place.
+---@param terrain Terrain
+---@param x number
+---@param y number
+---@return string?
+function gate.set_at(terrain, x, y)
+  local hit = assert(terrain:nearest({ x, y, gate.height(terrain, x, y) }))
+  local painted = paint.read(terrain, hit.patch)
+  local s, t = hit.s * painted.order_s, hit.t * painted.order_t
+  local u, v = math.min(math.floor(s), painted.order_s - 1), math.min(math.floor(t), painted.order_t - 1)
+  local sets = terrain:materials(hit.patch, v * painted.order_s + u)
+  local corner = s - u < 0.5 and (t - v < 0.5 and 1 or 2) or (t - v < 0.5 and 4 or 3)
+  return sets and terrain:tile_sets()[sets[corner] + 1].name
 end
 
 --- Any values, tables by their contents.

@@ -153,4 +153,19 @@ function region.facing(terrain, patches)
   return sum:unit()
 end
 
+--- The greatest slope of a patch, in degrees from level, among nine places on it. Over 90 is an overhang.
+---@param terrain Terrain
+---@param patch integer
+---@return number
+function region.steepest(terrain, patch)
+  local least = 1
+  for s = 1, 5, 2 do
+    for t = 1, 5, 2 do
+      local _, normal = terrain:point(patch, s / 6, t / 6)
+      least = math.min(least, normal.z)
+    end
+  end
+  return math.deg(math.acos(math.max(least, -1)))
+end
+
 return region

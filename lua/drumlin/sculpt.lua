@@ -122,7 +122,7 @@ function sculpt.residual_overlay(terrain, p)
   for index, patch in ipairs(residuals.patches) do
     missing[#missing + 1] = residuals.misses[index] > p.tolerance / 2 and patch or nil
   end
-  return sculpt.tint(terrain, missing, { 1, 0.1, 0.1 }, function(points)
+  return sculpt.tint(terrain, missing, { 255, 25, 25 }, function(points)
     return function(point)
       local x, y, z = points:position(point)
       local gx, gy, gz = points:ground(point)
@@ -132,7 +132,7 @@ function sculpt.residual_overlay(terrain, p)
   end)
 end
 
-sculpt.MASK_COLOR = { 0.2, 0.6, 1 }
+sculpt.MASK_COLOR = { 51, 153, 255 }
 
 --- Blue where the mask lets an op act.
 ---@param terrain Terrain

@@ -27,6 +27,7 @@ local COARSE_TILE = 3.5
 ---@class StrokeOptions
 ---@field defaults? { radius: number?, hardness: number?, falloff: string?, refine: boolean? }
 ---@field inverted? string what it does while Ctrl is held
+---@field resizable? boolean the last stroke keeps a gizmo for its radius
 ---@field only? "start"|"end" it acts round that point of the path alone
 ---@field from_above? fun(p: any): boolean whether heights are left out of distances
 
@@ -44,7 +45,14 @@ function stroke.params(own, options)
     param.toggle("invert", { doc = options.inverted or "Do the opposite" }),
     param.length(
       "radius",
-      { default = defaults.radius or 24, min = 0.1, max = 10000, doc = "How far it reaches" }
+      {
+        default = defaults.radius or 24,
+        min = 0.1,
+        max = 10000,
+        soft = { 1, 200 },
+        gizmo = options.resizable and "radius" or nil,
+        doc = "How far it reaches",
+      }
     ),
     param.number(
       "hardness",
@@ -90,6 +98,13 @@ function Stroke:nearest(point)
   local index, share = math.modf(readf64(self.approaches, point * 16 + 8))
   local from, to = self.dabs[index + 1], self.dabs[index + 2] or self.dabs[index + 1]
   return from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share, from.z + (to.z - from.z) * share
+end
+
+--- How far a point that the brush reaches is from the path, in metres.
+---@param point integer
+---@return number
+function Stroke:distance(point)
+  return readf64(self.approaches, point * 16)
 end
 
 --- Where a point would be if this stroke were not mirrored, for patterns that should be.

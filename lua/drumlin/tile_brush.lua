@@ -1,5 +1,6 @@
 --- Makes a brush that goes by tiles from a function that paints the tiles under it.
 
+local native = require("drumlin.native")
 local paint = require("drumlin.paint")
 local param = require("drumlin.param")
 local tiling = require("drumlin.tiling")
@@ -10,6 +11,8 @@ local tile_brush = {}
 ---@field label string
 ---@field doc string
 ---@field key? string
+---@field icon? string
+---@field panel? fun(ui: Ui, terrain: Terrain, p: any)
 ---@field inverted string what it does while Ctrl is held
 ---@field params Param[]
 ---@field paint fun(terrain: Terrain, parts: Part[], p: any, start: Hit?)
@@ -54,6 +57,7 @@ end
 ---@param spec TileBrush
 ---@return table
 function tile_brush.op(spec)
+  native.check_keys(spec, { "label", "doc", "key", "icon", "params", "panel", "inverted", "paint" })
   local params = {
     param.path("path", { doc = "Where the brush goes" }),
     param.toggle("invert", { doc = spec.inverted }),
@@ -65,6 +69,8 @@ function tile_brush.op(spec)
     label = spec.label,
     doc = spec.doc,
     key = spec.key,
+    icon = spec.icon,
+    panel = spec.panel,
     params = params,
     gizmo = { kind = "tiles", params = { "path", "invert", "size" }, shift = "pick_paint" },
 

@@ -44,6 +44,16 @@ function preset(name, params) end
 ---@return Image
 function read_image(path, size) end
 
+--- A terrain from any file that Drumlin opens, all selected. In an op, the path must be the value of a `file` param.
+---@param path string
+---@return Terrain
+function read_terrain(path) end
+
+--- The text of a file, with "\n" between its lines. In an op, the path must be the value of a `file` param.
+---@param path string
+---@return string
+function read_text(path) end
+
 --- Shows how far a long op has come. Getting further also holds off the command line's timeout.
 ---@param fraction number from 0 to 1
 ---@param text? string
@@ -75,7 +85,18 @@ terrain = nil
 ---@type string[]
 args = {}
 
---- In a script or a gate, never in an op.
+--- In a script: declares its params, and returns their values. They get sliders under `--live`, and `--set` gives them.
+---@param list Param[]
+---@return table<string, any>
+function params(list) end
+
+--- In a file of keys: gives keys, such as "Ctrl+J", to a command or an op, or frees them.
+---@param keys string
+---@param target string|false
+---@param values? table with these, the op is applied at once
+function bind(keys, target, values) end
+
+--- In a script, a gate or the console, never in an op.
 files = {}
 
 --- Files or folders of zones, as one world, all selected.
@@ -87,3 +108,15 @@ function files.open(...) end
 ---@param terrain Terrain
 ---@param path string
 function files.save(terrain, path) end
+
+--- Runs another script, and returns its `terrain`.
+---@param path string
+---@param start? Terrain
+---@param values? table for its params
+---@return Terrain
+function files.run(path, start, values) end
+
+--- The path of a file in the script's own folder.
+---@param name string
+---@return string
+function files.beside(name) end

@@ -333,12 +333,15 @@ function Terrain:copy_from(source, patches, zone) end
 
 ---@alias Cuts { s: integer[], t: integer[] } the patches to halve along each axis
 ---@alias Split { children: integer[], edges: integer[], added: integer, densified: integer }
----@alias OverlayLine { patch: integer, from: number[], to: number[], extra: boolean? } between two { s, t }
-
----@alias OverlayPath { points: Point[], extra: boolean? }
+---@alias Rgb Point|string from 0 to 255, or as "#c08040"
+---@alias OverlayLine { patch: integer, from: number[], to: number[], extra: boolean?, color: Rgb? } between two { s, t }
+---@alias OverlayPath { points: Point[], extra: boolean?, color: Rgb? }
+---@alias OverlayCircle { circle: Point, radius: number, color: Rgb? } on the ground
+---@alias OverlayFill { patches: Ids, color: Rgb? }
+---@alias OverlayText { text: string, at: Point?, color: Rgb? } with no place, in a corner of the screen
 ---@alias OverlayHandle { handle: Point, params: table<string, any> } for a `point` gizmo
----@alias OverlayTint { lattice: LatticePoints, weights: buffer, color: number[] } an f64 for each point
----@alias Overlay (OverlayLine|OverlayPath|OverlayHandle|OverlayTint)[]
+---@alias OverlayTint { lattice: LatticePoints, weights: buffer, color: Rgb? } an f64 for each point
+---@alias Overlay (OverlayLine|OverlayPath|OverlayCircle|OverlayFill|OverlayText|OverlayHandle|OverlayTint)[]
 
 --- Makes the cuts, and those that seams need besides. The surface stays as it is.
 ---@param cuts Cuts
@@ -386,6 +389,10 @@ function Terrain:remove(patches) end
 
 --- Drops them now. Until then they count as open edges, which matters to the lattice.
 function Terrain:drop_unused() end
+
+--- Does now what the host does when an op ends: drops what is unused, releases broken binds, and
+--- refuses if an invariant or a lock is broken.
+function Terrain:settle() end
 
 --- Snaps a chain of 2 or 4 open edges onto an open edge with the same two ends.
 ---@param host integer

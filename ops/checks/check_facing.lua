@@ -41,6 +41,7 @@ local MIDDLES, COARSE_MIDDLES = { 36, 76, 44, 4 }, { 3, 7, 5, 1 }
 
 return {
   label = "Check flipped patches",
+  icon = "flip-vertical-2",
   doc = "Lists patches that fold over themselves or a neighbour, or face the other way from the ground beside them.",
   purpose = "check",
   listed = false,

@@ -2,6 +2,7 @@ local rims = require("drumlin.rims")
 
 return {
   label = "Check gaps",
+  icon = "unlink",
   doc = "Lists open edges that lie within 1.1 m of one another without being joined.",
   purpose = "check",
   listed = false,

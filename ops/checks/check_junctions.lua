@@ -21,6 +21,7 @@ end
 
 return {
   label = "Check T-junctions",
+  icon = "git-fork",
   doc = "Lists the open edges that lie along two shorter ones without being bound to them.",
   purpose = "check",
   listed = false,

@@ -7,6 +7,7 @@ local WORDS = {
 
 return {
   label = "Check seams",
+  icon = "puzzle",
   doc = "Lists broken transitions and 256 tiles, unknown tiles, and colours or tile counts that differ across a seam.",
   purpose = "check",
   levels = { "patch", "zone" },

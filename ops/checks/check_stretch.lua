@@ -3,6 +3,7 @@ local LONGEST, MOST_UNEVEN = 6, 5
 
 return {
   label = "Check stretch",
+  icon = "ruler",
   doc = "Lists painted patches whose tiles are over 6 m long, or five times as long as they are wide.",
   purpose = "check",
   listed = false,

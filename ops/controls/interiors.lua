@@ -4,6 +4,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Interiors",
+  icon = "square-dot",
   doc = "Manual interiors can be moved on their own. Auto ones follow the handles.",
   levels = { "patch" },
   params = {

@@ -31,6 +31,7 @@ end
 
 return {
   label = "Smooth handles",
+  icon = "tangent",
   doc = "Puts each vertex's handles in one plane, with opposites in line and lengths that match.",
   levels = { "vertex", "edge", "patch" },
   params = {

@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Vertex type",
+  icon = "circle-dot",
   doc = "Sets what a vertex's other handles do when one is moved. Nothing moves now.",
   levels = { "vertex" },
   params = {

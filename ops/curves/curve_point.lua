@@ -60,6 +60,7 @@ end
 
 return {
   label = "Curve",
+  icon = "pen-tool",
   doc = "Click to add a point, on the line to insert one. Drag a point to move it. Ctrl removes it. Shift starts another curve.",
   key = "U",
   gizmo = { kind = "point", params = { "at", "remove", "new", "curve", "index" } },

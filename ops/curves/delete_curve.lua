@@ -4,6 +4,7 @@ local param = require("drumlin.param")
 
 return {
   label = "Delete curve",
+  icon = "pen-off",
   doc = "Removes a curve, and the road or river along it.",
   overlay = curve.overlay,
   params = {

@@ -145,6 +145,7 @@ end
 
 return {
   label = "Road",
+  icon = "route",
   doc = "Cuts and fills a road or a river bed along a curve, on a layer of its own. Moving the curve redoes it.",
   overlay = curve.overlay,
   params = sculpt.params({

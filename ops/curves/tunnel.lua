@@ -128,6 +128,7 @@ end
 
 return {
   label = "Tunnel",
+  icon = "torus",
   doc = "Digs a cave, or raises an arch, between two selected groups of patches. With nothing selected, between the ends of a curve.",
 
   overlay = curve.overlay,

@@ -18,6 +18,7 @@ local WATER, GRAVITY = { kind = { "both", "hydraulic" } }, { kind = { "both", "t
 
 return {
   label = "Erode",
+  icon = "cloud-rain",
   doc = "Cuts gullies where rain runs, and lets steep ground crumble into scree. It takes the selection, or everything.",
   overlay = sculpt.mask_overlay,
   params = sculpt.params({

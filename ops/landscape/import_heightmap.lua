@@ -140,6 +140,7 @@ end
 
 return {
   label = "Import heightmap",
+  icon = "image-up",
   doc = "Fits patches to a heightmap, on a layer of its own. On ground that is there it refits, keeping paint and other layers.",
   extensions = { "png", "r16", "raw", "r32", "r8", "tif", "tiff", "exr" },
   params = {

@@ -4,6 +4,7 @@ local param = require("drumlin.param")
 
 return {
   label = "Activate layer",
+  icon = "layers-2",
   doc = "Chooses where moves are written.",
   listed = false,
   params = {

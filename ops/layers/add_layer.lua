@@ -2,6 +2,7 @@ local param = require("drumlin.param")
 
 return {
   label = "Add layer",
+  icon = "layers-plus",
   doc = "Adds an empty edit layer, and makes it the active one.",
   listed = false,
   params = {

@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Delete layer",
+  icon = "trash",
   doc = "Removes a layer and all that it holds.",
   listed = false,
   params = {

@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Layer weight",
+  icon = "weight",
   doc = "Scales all that a layer holds.",
   listed = false,
   params = {

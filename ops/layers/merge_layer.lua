@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Merge layer",
+  icon = "merge",
   doc = "Adds a layer to the base at its weight, and deletes it.",
   listed = false,
   params = {

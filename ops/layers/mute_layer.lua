@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Mute layer",
+  icon = "eye-off",
   doc = "Takes a layer out of the ground, and keeps what it holds.",
   listed = false,
   params = {

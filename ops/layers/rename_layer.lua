@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Rename layer",
+  icon = "pencil-line",
   doc = "Gives a layer another name.",
   listed = false,
   params = {

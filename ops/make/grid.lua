@@ -1,8 +1,9 @@
+local build = require("drumlin.build")
 local param = require("drumlin.param")
-local vec3 = require("drumlin.vec3")
 
 return {
   label = "Grid",
+  icon = "grid-2x2-plus",
   doc = "Adds a flat grid of patches as a new zone, and selects it.",
   params = {
     param.integer("width", { default = 8, min = 1, max = 2000, doc = "Patches from west to east" }),
@@ -15,25 +16,14 @@ return {
   ---@param terrain Terrain
   ---@param p { width: integer, depth: integer, size: number, size_north: number?, origin: Vec3, zone: string }
   run = function(terrain, p)
-    local zone, patches = terrain:add_zone(p.zone), {}
-    local south, south_edges = {}, {}
+    local rows = {}
     for row = 0, p.depth do
-      local north, north_edges, rungs = {}, {}, {}
+      local points = {}
       for i = 0, p.width do
-        north[i] = terrain:add_vertex(p.origin + vec3(i * p.size, row * (p.size_north or p.size), 0))
-        north_edges[i] = i > 0 and terrain:add_edge(north[i - 1], north[i]) or nil
-        rungs[i] = row > 0 and terrain:add_edge(north[i], south[i]) or nil
-        if i > 0 and row > 0 then
-          -- From the north-west corner, so that s runs east and t south.
-          table.insert(
-            patches,
-            terrain:add_patch({ rungs[i - 1], south_edges[i], rungs[i], north_edges[i] }, zone)
-          )
-        end
+        points[i + 1] = { p.origin.x + i * p.size, p.origin.y + row * (p.size_north or p.size), p.origin.z }
       end
-      south, south_edges = north, north_edges
-      progress(row / p.depth)
+      rows[row + 1] = points
     end
-    terrain:select("patch", patches)
+    build.sheet(terrain, rows, p.zone)
   end,
 }

@@ -4,6 +4,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Balance orders",
+  icon = "scale",
   doc = "Raises tile counts until they match across every seam inside the selection, so that paint runs over it.",
   levels = { "patch", "zone" },
   params = { orders.paint_param },

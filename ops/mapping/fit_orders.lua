@@ -4,6 +4,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Fit orders",
+  icon = "ruler",
   doc = "Gives each selected patch the tile counts that bring its tiles nearest to one size.",
   levels = { "patch", "zone" },
   params = {

@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Noise rotation",
+  icon = "rotate-cw-square",
   doc = "Turns the displacement maps of the selected patches.",
   levels = { "patch", "zone" },
   params = { param.integer("rotation", { min = 0, max = 3, doc = "Quarter turns" }) },

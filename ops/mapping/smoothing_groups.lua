@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Smoothing groups",
+  icon = "group",
   doc = "Puts the selected patches in one of 32 groups, or takes them out. Nothing moves.",
   levels = { "patch", "zone" },
   params = {

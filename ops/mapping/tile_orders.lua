@@ -6,6 +6,7 @@ local CHOICES = { "keep", "2", "4", "8", "16" }
 
 return {
   label = "Tile orders",
+  icon = "grid-3x3",
   doc = "Sets how many tiles the selected patches have each way.",
   levels = { "patch", "zone" },
   params = {

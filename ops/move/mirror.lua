@@ -4,6 +4,7 @@ local transform = require("drumlin.transform")
 
 return {
   label = "Mirror",
+  icon = "flip-horizontal-2",
   doc = "Reflects whole islands, and reverses their patches so that they still face outwards.",
   levels = { "patch", "zone" },
   params = {

@@ -37,10 +37,10 @@ end
 
 return {
   label = "Move",
+  icon = "move-3d",
   doc = "Moves the selection. Handles ride along with their vertices.",
   key = "W",
   gizmo = { kind = "move", params = { "delta" } },
-  anchor = transform.center,
   overlay = soft.overlay,
   params = {
     param.vector("delta", { doc = "Metres east, north and up" }),

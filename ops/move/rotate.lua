@@ -4,6 +4,7 @@ local transform = require("drumlin.transform")
 
 return {
   label = "Rotate",
+  icon = "rotate-3d",
   doc = "Turns the selection about an axis. Handles turn too, so the ground tilts.",
   overlay = soft.overlay,
   params = {

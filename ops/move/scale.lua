@@ -4,6 +4,7 @@ local transform = require("drumlin.transform")
 
 return {
   label = "Scale",
+  icon = "scale-3d",
   doc = "Stretches the selection along the world's axes.",
   overlay = soft.overlay,
   params = {

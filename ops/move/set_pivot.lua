@@ -3,6 +3,7 @@ local transform = require("drumlin.transform")
 
 return {
   label = "Set pivot",
+  icon = "crosshair",
   doc = "Stores the point that the pivot User stands for.",
   purpose = "select",
   params = {

@@ -17,6 +17,7 @@ local RAGGED_SIZE = 11
 
 return {
   label = "Auto paint",
+  icon = "wand-sparkles",
   doc = "Paints the selection, or everything, by rules. Each is SET #COLOUR displace N: MASK, and later ones win.",
   params = {
     param.rules("rules", { default = DEFAULT_RULES, doc = "One to a line, or with semicolons between" }),

@@ -5,6 +5,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Fill colour",
+  icon = "droplets",
   doc = "Tints the selected patches.",
   levels = { "patch", "zone" },
   params = {

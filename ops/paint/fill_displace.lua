@@ -3,6 +3,7 @@ local tiling = require("drumlin.tiling")
 
 return {
   label = "Fill displace",
+  icon = "chart-spline",
   doc = "Gives every tile of the selected patches one bump map of its set.",
   levels = { "patch", "zone" },
   params = {

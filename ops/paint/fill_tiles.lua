@@ -2,6 +2,7 @@ local tiling = require("drumlin.tiling")
 
 return {
   label = "Fill tiles",
+  icon = "paint-bucket",
   doc = "Covers the selected patches with a material, and blends it into the tiles round them.",
   levels = { "patch", "zone" },
   params = tiling.lay_params(),

@@ -4,6 +4,7 @@ local tiling = require("drumlin.tiling")
 
 return {
   label = "Mend paint",
+  icon = "bandage",
   doc = "Rebuilds broken transitions and 256 tiles in the selected patches, and gives their seams one colour.",
   levels = { "patch", "zone" },
   ---@param terrain Terrain

@@ -52,6 +52,7 @@ end
 
 return {
   label = "Paint colour",
+  icon = "palette",
   doc = "Tints the ground. The colour multiplies the tiles, so white changes nothing.",
   key = "Shift+M",
   gizmo = { kind = "stroke", params = stroke.GIZMO_PARAMS, shift = "pick_paint" },

@@ -4,6 +4,7 @@ local tiling = require("drumlin.tiling")
 
 return tile_brush.op({
   label = "Paint displace",
+  icon = "audio-waveform",
   doc = "Chooses which of its set's 16 bump maps each tile has. The patches do not move.",
   inverted = "Paint index 0",
   params = {

@@ -3,6 +3,7 @@ local tiling = require("drumlin.tiling")
 
 return tile_brush.op({
   label = "Paint tiles",
+  icon = "paintbrush",
   doc = "Paints a material, and blends it into the tiles round it.",
   key = "M",
   inverted = "Clear the tiles",

@@ -4,6 +4,7 @@ local tiling = require("drumlin.tiling")
 
 return {
   label = "Pick paint",
+  icon = "pipette",
   doc = "Loads the paint tools with the set, colour and displace index under the pointer.",
   purpose = "report",
   gizmo = { kind = "tiles", params = { "path" } },

@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Reset paint",
+  icon = "rotate-ccw",
   doc = "Takes all tiles, colours and displacement off a zone, hidden patches and locked edges included.",
   confirm = "This takes all the paint off the zone. Undo brings it back.",
   levels = { "patch", "zone" },

@@ -5,6 +5,7 @@ local tiling = require("drumlin.tiling")
 
 return tile_brush.op({
   label = "Rotate tiles",
+  icon = "rotate-cw",
   doc = "Repaints each tile's bottom set at another rotation. The Arrows view shows it.",
   inverted = "Turn clockwise",
   params = {

@@ -2,6 +2,7 @@ local param = require("drumlin.param")
 
 return {
   label = "Tile bank",
+  icon = "images",
   doc = "Chooses the textures that tiles are drawn and painted with. Tiles keep their numbers.",
   params = {
     param.bank("bank", { doc = "A NeL .bank, a folder with an image for each material, or 'builtin'" }),

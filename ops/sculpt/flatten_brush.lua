@@ -4,6 +4,7 @@ local vec3 = require("drumlin.vec3")
 
 return brush.op({
   label = "Flatten brush",
+  icon = "arrow-down-to-line",
   doc = "Presses the ground towards the plane on which the stroke began. Inverted, it deepens the relief.",
   defaults = { falloff = "smooth" },
   params = {

@@ -1,5 +1,6 @@
 return {
   label = "Forget detail",
+  icon = "eraser",
   doc = "Drops the sculpted detail that the patches did not hold, so that brushes start from the ground as it looks.",
   purpose = "select",
 

@@ -2,6 +2,7 @@ local brush = require("drumlin.brush")
 
 return brush.op({
   label = "Grab",
+  icon = "hand",
   doc = "Takes hold of the ground and drags it, across the screen. This is how to pull an overhang.",
   gizmo = "pull",
   only = "start",

@@ -4,6 +4,7 @@ local param = require("drumlin.param")
 
 return brush.op({
   label = "Noise brush",
+  icon = "audio-lines",
   doc = "Roughens the ground under the brush with seeded noise.",
   defaults = { falloff = "smooth" },
   params = {

@@ -8,6 +8,7 @@ local options = { defaults = { hardness = 0, falloff = "smooth" }, inverted = "E
 
 return {
   label = "Paint mask",
+  icon = "brush",
   doc = 'Paints a named mask, which any brush or op obeys as painted("NAME"). Inverted, it erases.',
   gizmo = { kind = "stroke", params = stroke.GIZMO_PARAMS },
   params = stroke.params({

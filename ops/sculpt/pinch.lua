@@ -3,6 +3,7 @@ local param = require("drumlin.param")
 
 return brush.op({
   label = "Pinch",
+  icon = "shrink",
   doc = "Draws the ground in towards the stroke, which sharpens a ridge or a crack. Inverted, it spreads it.",
   params = {
     param.number(

@@ -3,6 +3,7 @@ local param = require("drumlin.param")
 
 return brush.op({
   label = "Push",
+  icon = "arrow-up-from-line",
   doc = "Raises the ground under the brush, or pushes a cliff outwards. Inverted, it digs.",
   key = "P",
   params = {

@@ -4,6 +4,7 @@ local sculpt = require("drumlin.sculpt")
 
 return {
   label = "Refine",
+  icon = "grid-2x2",
   doc = "Splits only the patches that miss what was sculpted, shown in red, and fits again.",
   overlay = sculpt.residual_overlay,
   params = {

@@ -6,6 +6,7 @@ local readf64 = buffer.readf64
 
 return brush.op({
   label = "Relax",
+  icon = "feather",
   doc = "Smooths the ground under the brush. Hold Shift with any other brush for this one.",
 
   params = {

@@ -5,6 +5,7 @@ local sculpt = require("drumlin.sculpt")
 
 return {
   label = "Save mask",
+  icon = "save",
   doc = "Stores what a mask is now, over the selection or everywhere, as a painted one. A mask of 0 erases it.",
   overlay = sculpt.mask_overlay,
   params = {

@@ -5,6 +5,7 @@ local vec3 = require("drumlin.vec3")
 
 return brush.op({
   label = "Stamp",
+  icon = "stamp",
   doc = "Presses a grey image into the ground where the button is let go. White rises most.",
   only = "end",
   defaults = { radius = 48, hardness = 1, refine = true },

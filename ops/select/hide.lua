@@ -2,6 +2,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Hide",
+  icon = "eye-off",
   doc = "Takes the selected patches out of reach. Their ground is still drawn, but clicks pass through.",
   purpose = "select",
   key = "H",

@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Keep as",
+  icon = "bookmark-plus",
   doc = "Keeps the selection in the document under a name. Saving an empty one forgets the name.",
   params = {
     param.text("name", { default = "selection" }),

@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "By box",
+  icon = "box",
   doc = "Selects what lies between two corners.",
   purpose = "select",
   listed = false,

@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Convert",
+  icon = "arrow-left-right",
   doc = "Turns the selection into one of another level.",
   purpose = "select",
   params = {

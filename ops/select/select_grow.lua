@@ -2,6 +2,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Grow",
+  icon = "expand",
   doc = "Widens the selection by one ring of vertices.",
   purpose = "select",
   levels = { "vertex", "edge", "patch" },

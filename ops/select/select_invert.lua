@@ -1,5 +1,6 @@
 return {
   label = "Invert",
+  icon = "contrast",
   doc = "Selects what is not selected.",
   purpose = "select",
   key = "Ctrl+I",

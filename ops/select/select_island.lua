@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Island",
+  icon = "lasso",
   doc = "Selects all that is connected to the selection.",
   purpose = "select",
   levels = { "vertex", "edge", "patch" },

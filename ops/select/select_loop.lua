@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Loop",
+  icon = "repeat",
   doc = "Runs on from each selected edge, straight across its vertices.",
   purpose = "select",
   levels = { "edge" },

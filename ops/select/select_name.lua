@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "By name",
+  icon = "bookmark",
   doc = "Brings back a saved selection.",
   purpose = "select",
   params = {

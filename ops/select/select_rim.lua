@@ -4,6 +4,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Rim",
+  icon = "square-dashed",
   doc = "Selects the whole chain of open edges through each selected one.",
   purpose = "select",
   levels = { "edge" },

@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Shrink",
+  icon = "shrink",
   doc = "Narrows the selection by one ring of vertices.",
   purpose = "select",
   levels = { "vertex", "edge", "patch" },

@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "By slope",
+  icon = "triangle-right",
   doc = "Selects the patches whose middles are this steep. Over 90 degrees is an overhang.",
   purpose = "select",
   levels = { "patch" },

@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "By zone",
+  icon = "map",
   doc = "Selects the patches of a zone.",
   purpose = "select",
   levels = { "patch" },

@@ -1,5 +1,6 @@
 return {
   label = "Unhide all",
+  icon = "eye",
   doc = "Brings back all hidden patches.",
   purpose = "select",
   key = "Shift+H",

@@ -6,6 +6,7 @@ local vec3 = require("drumlin.vec3")
 
 return {
   label = "Flatten",
+  icon = "arrow-down-to-line",
   doc = "Presses the selection onto a level height, or onto the plane that fits it best.",
   overlay = soft.overlay,
   params = {

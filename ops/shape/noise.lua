@@ -39,6 +39,7 @@ end
 
 return {
   label = "Noise",
+  icon = "audio-lines",
   doc = "Roughens the selection with smooth, seeded noise. Handles follow its slope, so no crease appears.",
   overlay = soft.overlay,
   params = {

@@ -2,6 +2,7 @@ local param = require("drumlin.param")
 
 return {
   label = "Terrace",
+  icon = "chart-no-axes-column-increasing",
   doc = "Steps the selection into flat shelves.",
   params = {
     param.length("step", { default = 4, min = 0.1, doc = "Height of one shelf" }),

@@ -76,6 +76,7 @@ end
 
 return {
   label = "Bind",
+  icon = "link",
   doc = "Snaps a chain of 2 or 4 open edges onto the open edge that spans it. Select its middle vertex.",
   levels = { "vertex" },
   params = {

@@ -14,6 +14,7 @@ end
 
 return {
   label = "Loop split",
+  icon = "separator-vertical",
   doc = "Cuts a whole loop across an edge. Point at an edge to see it, and click.",
   key = "K",
   gizmo = { kind = "edge", params = { "edge" } },

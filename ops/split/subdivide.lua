@@ -4,6 +4,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Subdivide",
+  icon = "grid-2x2",
   doc = "Cuts each selected patch into four, keeping the surface and its paint.",
   levels = { "patch", "zone" },
   key = "D",

@@ -4,6 +4,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Subdivide edges",
+  icon = "columns-2",
   doc = "Cuts the patches on each selected edge through its middle.",
   levels = { "edge" },
   ---@param terrain Terrain

@@ -2,6 +2,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Unbind",
+  icon = "unlink",
   doc = "Releases the whole bind of each selected vertex or edge. Nothing moves, and its edges become open.",
   levels = { "vertex", "edge" },
   opens_seams = true,

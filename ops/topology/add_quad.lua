@@ -28,6 +28,7 @@ end
 
 return {
   label = "Add quad",
+  icon = "square-plus",
   doc = "Grows a patch from each selected open edge, carrying the ground on smoothly.",
   levels = { "edge" },
   ---@param terrain Terrain

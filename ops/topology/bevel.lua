@@ -3,6 +3,7 @@ local transform = require("drumlin.transform")
 
 return {
   label = "Bevel",
+  icon = "pyramid",
   doc = "Extrudes, and tapers or flares the top.",
   levels = { "patch" },
   key = "B",

@@ -70,6 +70,7 @@ end
 
 return {
   label = "Bridge",
+  icon = "link-2",
   doc = "Joins two chains, or two loops, of open edges with a row of patches.",
   levels = { "edge" },
   key = "G",

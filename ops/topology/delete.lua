@@ -2,6 +2,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Delete",
+  icon = "trash",
   doc = "Removes the selected patches, or those that touch the selected vertices or edges.",
   levels = { "vertex", "edge", "patch" },
   key = "Delete",

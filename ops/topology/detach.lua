@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Detach",
+  icon = "ungroup",
   doc = "Parts the selection from the rest, or copies it: as an island, into a new zone, or into a file.",
   levels = { "patch" },
   opens_seams = true,

@@ -33,6 +33,7 @@ end
 
 return {
   label = "Extrude",
+  icon = "arrow-up-from-line",
   doc = "Lifts the selected patches and walls the gap. A negative height digs a pit.",
   levels = { "patch" },
   params = {

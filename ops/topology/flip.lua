@@ -2,6 +2,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Flip",
+  icon = "flip-vertical-2",
   doc = "Makes each island that has a selected patch face the other way. Nothing moves.",
   levels = { "patch", "zone" },
   ---@param terrain Terrain

@@ -3,6 +3,7 @@ local region = require("drumlin.region")
 
 return {
   label = "Target weld",
+  icon = "target",
   doc = "Drag one vertex onto another, at any distance. The target stays where it is.",
   levels = { "vertex" },
   key = "T",

@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Turn",
+  icon = "rotate-cw",
   doc = "Renames each patch's corners by one step, which swaps its s and t. Nothing moves.",
   levels = { "patch" },
   params = {

@@ -43,6 +43,7 @@ end
 
 return {
   label = "Weld",
+  icon = "combine",
   doc = "Merges selected vertices that lie close together, and fuses the open edges between them.",
   levels = { "vertex" },
   params = {

@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Attach",
+  icon = "merge",
   doc = "Moves all of one zone into another, and removes it from the document. Its file is left alone.",
   levels = { "zone" },
   params = {

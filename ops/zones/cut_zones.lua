@@ -116,6 +116,7 @@ end
 
 return {
   label = "Cut into zones",
+  icon = "land-plot",
   doc = "Places the whole terrain on NeL's grid, and cuts it into zones that are named for its 160 m cells.",
   params = {
     param.text("cell", { default = FIRST_CELL, doc = "Where its north-west corner goes" }),

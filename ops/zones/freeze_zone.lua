@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Freeze zone",
+  icon = "snowflake",
   doc = "A frozen zone is only context: it is neither edited nor exported, and its borders are locked.",
   listed = false,
   params = {

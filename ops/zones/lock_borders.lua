@@ -2,6 +2,7 @@ local param = require("drumlin.param")
 
 return {
   label = "Lock Borders",
+  icon = "lock",
   doc = "Locks every open edge, so that the ground still meets what lies outside the document.",
   purpose = "select",
   listed = false,

@@ -15,6 +15,7 @@ end
 
 return {
   label = "Move to zone",
+  icon = "map-pin",
   doc = "Hands the selected patches to another zone. Nothing moves, and seams stay closed.",
   levels = { "patch" },
   params = {

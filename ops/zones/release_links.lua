@@ -1,5 +1,6 @@
 return {
   label = "Release links",
+  icon = "lock-open",
   doc = "Unlocks the borders with zones that are not open, for good. Those zones' files must then be welded again.",
   levels = { "zone" },
   ---@param terrain Terrain

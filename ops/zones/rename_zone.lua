@@ -3,6 +3,7 @@ local selection = require("drumlin.selection")
 
 return {
   label = "Rename zone",
+  icon = "pencil-line",
   doc = "A zone's name is also that of its exported file.",
   levels = { "zone" },
   params = {

@@ -16,6 +16,9 @@ pub struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub inputs: Inputs,
+    /// Show what this script makes of the files, and again whenever it is saved
+    #[arg(long, value_name = "SCRIPT")]
+    pub live: Option<PathBuf>,
     #[command(flatten)]
     pub globals: Globals,
 }
@@ -61,11 +64,33 @@ pub enum Command {
         /// Print JSON
         #[arg(long)]
         json: bool,
+        /// Use this folder of ops, modules and presets from now on, in every command and the editor
+        #[arg(long, value_name = "DIR", conflicts_with_all = ["name", "json"])]
+        add: Option<PathBuf>,
+        /// Stop using a folder that was added
+        #[arg(long, value_name = "DIR", conflicts_with_all = ["name", "json", "add"])]
+        remove: Option<PathBuf>,
+    },
+    /// Make an ops folder with an example, its gate, and completion for Lua editors
+    Init {
+        #[arg(value_name = "DIR", default_value = "ops")]
+        folder: PathBuf,
+        /// Add an op of this name, with its gate, in place of the example
+        #[arg(long, value_name = "NAME")]
+        new: Option<String>,
+        /// What that op starts as: op, brush or generator
+        #[arg(long, default_value_t, requires = "new")]
+        template: crate::workshop::Template,
+    },
+    /// Print the reference as Markdown
+    Reference {
+        #[arg(value_parser = ["ops", "api"])]
+        page: String,
     },
     /// Run gates: Lua tests of ops
     Gate {
-        /// Gate files, or folders of them
-        #[arg(value_name = "PATH", default_value = "gates")]
+        /// Gate files, or folders of them [default: gates, or else ops]
+        #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
     },
 }
@@ -136,6 +161,9 @@ pub struct Run {
     /// Run again whenever the script, an op, a module or an input is saved
     #[arg(long, conflicts_with = "in_place")]
     pub watch: bool,
+    /// A value for one of the params that the script declares
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
     /// The script's 'args'
     #[arg(last = true, value_name = "ARG")]
     pub args: Vec<String>,
@@ -165,6 +193,12 @@ impl Detail {
     pub fn refinement(&self) -> Refinement {
         self.level.map_or(Refinement::Tolerance(self.tolerance), Refinement::Level)
     }
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(name, value)| (name.replace('-', "_"), value.to_owned()))
+        .ok_or("write it as in height=20")
 }
 
 fn positive(text: &str) -> Result<f64, String> {

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::args::{Globals, Inputs};
 use super::{Exit, Outcome, message, result};
+use crate::document::ToolUse;
 use crate::files::{self, FileError, Opened};
 use crate::script::{Host, Problem};
 use crate::terrain::PatchId;
@@ -104,11 +105,19 @@ fn on_world(host: &Host, opened: &Opened) -> Result<Vec<Finding>, Exit> {
             is_shown: problem.is_error || count < MOST_SHOWN,
             check: Some(check.name.clone()),
             position: Some(problem.position.to_array()),
-            fix: problem.fix.as_ref().map(|fix| {
+            fix: problem.fix.as_ref().and_then(|fix| {
                 let ids: Vec<String> = fix.numbers.iter().map(u32::to_string).collect();
-                let flags =
-                    fix.params.iter().map(|(name, value)| format!(" --{}={value}", name.replace('_', "-")));
-                format!("op {} --select {}:{}{}", fix.op, fix.level, ids.join(","), flags.collect::<String>())
+                let file = file.map_or("FILE".into(), |file| file.to_string_lossy().into_owned());
+                let others = [
+                    file,
+                    "--in-place".into(),
+                    "--select".into(),
+                    format!("{}:{}", fix.level, ids.join(",")),
+                ];
+                Some(
+                    ToolUse { op: fix.op.clone(), params: fix.params.clone() }
+                        .command_line(&*host.op(&fix.op).ok()?, others),
+                )
             }),
             ..warning(problem.describe(terrain))
         }));

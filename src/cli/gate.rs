@@ -9,7 +9,28 @@ use super::{Exit, Outcome, result, rules};
 use crate::script::{Event, Host, HostOptions, OpCall, sources};
 
 pub(super) fn run(globals: &Globals, paths: &[PathBuf]) -> Outcome {
-    let options = globals.host_options()?;
+    let usual = [PathBuf::from(if Path::new("ops").is_dir() && !Path::new("gates").is_dir() {
+        "ops"
+    } else {
+        "gates"
+    })];
+    let (paths, mut options) = (if paths.is_empty() { &usual } else { paths }, globals.host_options()?);
+    // A gate that is named for an op tests the ops beside it.
+    for path in paths {
+        let folder = if path.is_dir() {
+            path.as_path()
+        } else {
+            path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+        };
+        let is_known = options.op_folders.iter().any(|known| {
+            folder
+                .canonicalize()
+                .is_ok_and(|real| known.canonicalize().is_ok_and(|known| real.starts_with(known)))
+        });
+        if !is_known && gate_files(path)?.iter().any(|file| is_beside_ops(file)) {
+            options.op_folders.push(folder.to_owned());
+        }
+    }
     let silent = HostOptions { prints: false, ..options.clone() };
     let (mut passed, mut failed) = (0, 0);
     for file in paths.iter().map(|path| gate_files(path)).collect::<Result<Vec<_>, _>>()?.concat() {
@@ -51,10 +72,10 @@ fn gate_files(path: &Path) -> Result<Vec<PathBuf>, Exit> {
         file.strip_prefix(path).is_ok_and(|inside| inside.iter().any(|part| part == folder))
     };
     let mut files = sources::walk(path);
-    files.retain(|file| sources::is_lua(file) && !is_in(file, sources::MODULES));
-    let is_marked = |file: &PathBuf| {
-        is_in(file, sources::GATES) || file.with_extension("").extension().is_some_and(|mark| mark == "gate")
-    };
+    files.retain(|file| {
+        sources::is_lua(file) && !is_in(file, sources::MODULES) && !is_in(file, sources::PRESETS)
+    });
+    let is_marked = |file: &PathBuf| is_in(file, sources::GATES) || is_beside_ops(file);
     if !path.ends_with(sources::GATES) && files.iter().any(is_marked) {
         files.retain(is_marked);
     }
@@ -63,4 +84,8 @@ fn gate_files(path: &Path) -> Result<Vec<PathBuf>, Exit> {
     } else {
         Ok(files)
     }
+}
+
+fn is_beside_ops(gate: &Path) -> bool {
+    gate.with_extension("").extension().is_some_and(|mark| mark == "gate")
 }

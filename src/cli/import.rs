@@ -7,7 +7,7 @@ use super::args::{Globals, Inputs};
 use super::{Exit, message, op, usage};
 use crate::document::{ToolUse, remarks};
 use crate::files::{FileError, Format, Opened};
-use crate::script::{Host, OPENS_ALONE, ParamKind, importer, sources};
+use crate::script::{Host, OPENS_ALONE, Param, ParamKind, importer, sources};
 use crate::terrain::Terrain;
 
 /// Takes the importer's flags out of a command's words, if one of its files needs an importer.
@@ -33,8 +33,8 @@ pub(super) fn take_flags(words: &mut Vec<OsString>) -> Result<Option<(PathBuf, T
     let taken: Vec<String> = own
         .iter()
         .flat_map(|op| &op.params)
-        .map(op::flag)
-        .chain(["-o", "--output"].map(str::to_owned))
+        .map(Param::flag)
+        .chain(["-o", "--output", "--set", "--preset", "--ops"].map(str::to_owned))
         .collect();
     let is_value = |path: &Path| {
         words.windows(2).any(|pair| pair[1] == path && taken.iter().any(|flag| pair[0] == **flag))
@@ -47,7 +47,7 @@ pub(super) fn take_flags(words: &mut Vec<OsString>) -> Result<Option<(PathBuf, T
     let Some((file, (op, mut params))) = found.next() else { return Ok(None) };
     if own.is_some_and(|own| own.name == op.name) {
         // Given to the importer itself, it is the file to import and no input.
-        let flag = op.params.iter().find(|param| params.contains_key(&param.name)).map(op::flag);
+        let flag = op.params.iter().find(|param| params.contains_key(&param.name)).map(Param::flag);
         let at = words.iter().position(|word| word == &file).unwrap_or(end);
         words.splice(at..at, flag.map(OsString::from));
         return Ok(None);
@@ -60,7 +60,7 @@ pub(super) fn take_flags(words: &mut Vec<OsString>) -> Result<Option<(PathBuf, T
             .split_once('=')
             .map_or((word.as_str(), None), |(flag, value)| (flag, Some(value.to_owned())));
         let Some(param) =
-            op.params.iter().find(|param| op::flag(param) == flag && !taken.contains(&op::flag(param)))
+            op.params.iter().find(|param| param.flag() == flag && !taken.contains(&param.flag()))
         else {
             at += 1;
             continue;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::args::{Globals, Inputs};
-use super::{Outcome, message, op, open, result, usage};
+use super::{Outcome, message, open, result, usage};
 use crate::script::{Host, OpInfo, Param, ParamValue};
 use crate::terrain::Role;
 
@@ -62,7 +62,10 @@ pub(super) fn ops(host: &Host, name: Option<&str>, as_json: bool) -> Outcome {
                 op.file.display()
             ));
             for param in op.params.iter().filter(|_| name.is_some()) {
-                result(format_args!("  {:<16}{}", op::flag(param), op::help(param)));
+                result(format_args!("  {:<16}{}", param.flag(), param.help()));
+            }
+            for preset in name.iter().flat_map(|_| host.presets().0).filter(|preset| preset.op == op.name) {
+                result(format_args!("  {:<16}{}", "--preset", preset.name));
             }
         }
     }
@@ -86,7 +89,7 @@ fn describe(op: &OpInfo) -> Value {
             "doc": param.doc,
             "default": param.default.as_ref().map(value),
             "min": param.min,
-            "max": param.max,
+            "max": param.max, "soft": param.soft,
             "choices": param.choices,
         })
     };

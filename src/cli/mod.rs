@@ -11,10 +11,11 @@ mod op;
 mod rules;
 mod run;
 mod select;
+mod workshop;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -23,6 +24,7 @@ use self::args::{Cli, Command, Globals, Inputs, Output};
 use crate::files::{self, ExportOptions, FileError, Format, Opened};
 use crate::script::{Failure, Host, HostOptions, Remote, STACK_BYTES, sources};
 use crate::terrain::Terrain;
+use crate::workshop::Home;
 use crate::{document, editor};
 
 /// Why a command ends without success.
@@ -94,9 +96,9 @@ impl Exit {
 fn dispatch(words: Vec<OsString>) -> Outcome {
     let mut words = args::command_first(words);
     let import = import::take_flags(&mut words)?;
-    let Cli { command, inputs, mut globals } = if words.get(1).is_some_and(|word| word == "op") {
+    let Cli { command, inputs, live, mut globals } = if words.get(1).is_some_and(|word| word == "op") {
         let (globals, words) = Globals::among(&words.split_off(2))?;
-        Cli { command: Some(Command::Op { words }), inputs: Inputs::default(), globals }
+        Cli { command: Some(Command::Op { words }), inputs: Inputs::default(), live: None, globals }
     } else {
         reject_misspelt_command(words.get(1))?;
         Cli::try_parse_from(words)?
@@ -106,7 +108,7 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
         pool.map_err(|error| Exit::Failed(format!("cannot start {threads} threads: {error}")))?;
     }
-    let Some(command) = command else { return open_editor(&globals, inputs) };
+    let Some(command) = command else { return open_editor(&globals, inputs, live) };
     // Scripts need more stack than some systems give the main thread.
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match command {
         Command::Op { words } => op::run(&globals, words),
@@ -125,7 +127,13 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
         Command::Check { inputs, each, json } => check::run(&globals, &inputs.into(), each, json),
         Command::Diff(diff) => diff::run(&globals, &diff),
         Command::Bank(bank) => bank::run(&bank),
-        Command::Ops { name, json } => inspect::ops(&globals.host()?, name.as_deref(), json),
+        Command::Ops { add: Some(folder), .. } => workshop::add(&globals, &folder),
+        Command::Ops { remove: Some(folder), .. } => workshop::remove(&folder),
+        Command::Init { folder, new, template } => {
+            workshop::init(&globals, &folder, new.as_deref(), template)
+        }
+        Command::Reference { page } => workshop::reference(&globals, &page),
+        Command::Ops { name, json, .. } => inspect::ops(&globals.host()?, name.as_deref(), json),
         Command::Gate { paths } => gate::run(&globals, &paths),
     });
     let thread = thread.map_err(|error| Exit::Failed(format!("cannot start a thread: {error}")))?;
@@ -151,17 +159,28 @@ fn reject_misspelt_command(first: Option<&OsString>) -> Outcome {
     }
 }
 
-fn open_editor(globals: &Globals, inputs: Inputs) -> Outcome {
+fn open_editor(globals: &Globals, inputs: Inputs, live: Option<PathBuf>) -> Outcome {
     let (importer, Inputs { files, context, bank }) = (globals.importer_of(&inputs)?.cloned(), inputs);
-    if let Some(missing) = files.iter().find(|file| !file.exists()) {
+    if let Some(missing) = files.iter().chain(&live).find(|file| !file.exists()) {
         return Err(FileError::new(missing, "there is no such file").into());
     }
-    if let Some(folder) = sources::user_ops_folder() {
-        // So that it can be watched. Where it cannot be made, there are just no ops in it.
-        let _ = std::fs::create_dir_all(folder);
+    if let Some(script) = files.iter().find(|file| sources::is_lua(file)) {
+        return Err(usage(format!("to see what a script makes, write --live {}", script.display())));
     }
-    let options = HostOptions { keep_last_good: true, timeout: None, ..globals.host_options()? };
+    let options = HostOptions {
+        keep_last_good: true,
+        timeout: None,
+        prints: false,
+        op_folders: globals.ops.clone(),
+        ..globals.host_options()?
+    };
     let first = match importer {
+        Some(_) if live.is_some() => {
+            return Err(usage("a live script opens a heightmap itself, with files.open"));
+        }
+        None if let Some(script) = live => {
+            document::Command::Live(script, document::Inputs { files, context, bank })
+        }
         Some(_) if bank.is_some() => {
             return Err(usage(
                 "the editor cannot take --bank with a heightmap: use the Tile bank tool once it is open",
@@ -169,9 +188,9 @@ fn open_editor(globals: &Globals, inputs: Inputs) -> Outcome {
         }
         Some(tool) => document::Command::Import(tool),
         None if files.is_empty() && bank.is_none() => document::Command::Demo,
-        None => document::Command::Open { inputs: files, context, bank },
+        None => document::Command::Open(document::Inputs { files, context, bank }),
     };
-    editor::run(options, first).map_err(Exit::Failed)
+    editor::run(options, Home::of_user(), first).map_err(Exit::Failed)
 }
 
 impl Globals {
@@ -179,9 +198,7 @@ impl Globals {
         if let Some(missing) = self.ops.iter().find(|folder| !folder.is_dir()) {
             return Err(Exit::Failed(format!("{}: there is no such folder of ops", missing.display())));
         }
-        let mut op_folders: Vec<_> =
-            sources::user_ops_folder().into_iter().chain(self.ops.iter().cloned()).collect();
-        op_folders.dedup();
+        let op_folders = Home::of_user().map_or(self.ops.clone(), |home| home.op_folders(&self.ops));
         let timeout = Some(std::time::Duration::from_secs(self.timeout)).filter(|timeout| !timeout.is_zero());
         Ok(HostOptions {
             op_folders,
@@ -195,6 +212,10 @@ impl Globals {
     fn host(&self) -> Result<Host, Exit> {
         let options = self.host_options()?;
         stop_on_interrupt(options.remote.clone());
+        Home::of_user()
+            .iter()
+            .flat_map(Home::missing_folders)
+            .for_each(|warning| message(format_args!("warning: {warning}")));
         Ok(Host::new(&options)?)
     }
 }

@@ -22,6 +22,9 @@ struct Common {
     /// acts in turn [default: everything]
     #[arg(long, value_name = "WHAT")]
     select: Vec<String>,
+    /// Start from the values that were saved under this name
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
 }
 
 pub(super) fn run(globals: &Globals, words: Vec<OsString>) -> Outcome {
@@ -40,10 +43,11 @@ pub(super) fn run(globals: &Globals, words: Vec<OsString>) -> Outcome {
         .op(&name)
         .map_err(|failure| if failure.place.is_some() { failure.into() } else { usage(failure) })?;
     let matches = command(&op).try_get_matches_from(&words)?;
-    let Common { inputs, output, select } = Common::from_arg_matches(&matches)?;
+    let Common { inputs, output, select, preset } = Common::from_arg_matches(&matches)?;
     let given =
-        |param: &Param| Some((param.name.clone(), matches.get_one::<ParamValue>(&flag(param))?.clone()));
-    let params: Params = op.params.iter().filter_map(given).collect();
+        |param: &Param| Some((param.name.clone(), matches.get_one::<ParamValue>(&param.flag())?.clone()));
+    let saved = preset.map(|name| host.preset(&op, &name)).transpose()?;
+    let params: Params = saved.into_iter().flatten().chain(op.params.iter().filter_map(given)).collect();
 
     let mut opened = open(globals, &inputs)?;
     opened.terrain.select_all(Level::Patch);
@@ -76,20 +80,6 @@ pub(super) fn exit_for(op: &OpInfo, failure: Failure, hint: &str) -> Exit {
     }
 }
 
-pub(super) fn flag(param: &Param) -> String {
-    format!("--{}", param.name.replace('_', "-"))
-}
-
-pub(super) fn help(param: &Param) -> String {
-    let default = param
-        .default
-        .as_ref()
-        .filter(|default| !default.to_string().is_empty())
-        .map(|default| format!("; default {default}"))
-        .unwrap_or_default();
-    format!("{} [{}{default}]", param.doc, param.expects()).trim_start().to_owned()
-}
-
 fn command(op: &OpInfo) -> clap::Command {
     let command = Globals::augment_args(Common::augment_args(clap::Command::new("drumlin op")));
     // A road has a bank too.
@@ -97,8 +87,10 @@ fn command(op: &OpInfo) -> clap::Command {
     let command = command.mut_arg("bank", |bank| if is_taken { bank.long("tile-bank") } else { bank });
     let arg = |param: &Param| {
         let parser = param.clone();
-        let arg =
-            Arg::new(flag(param)).long(flag(param)[2..].to_owned()).help(help(param)).help_heading("Params");
+        let arg = Arg::new(param.flag())
+            .long(param.flag()[2..].to_owned())
+            .help(param.help())
+            .help_heading("Params");
         let arg = arg.action(ArgAction::Set).value_parser(move |typed: &str| parser.parse(typed));
         match param.kind {
             ParamKind::Toggle => {

@@ -29,6 +29,10 @@ pub(super) fn check(call: &OpCall, used: &Host, options: &HostOptions) -> Verdic
             replay(call, host, &bytes)?;
         }
         let Ok(outcome) = &call.result else { return Ok(()) };
+        let setting = (&call.before, &call.params);
+        if let Some(failure) = used.guide(&call.op.name, setting, Some(setting), true).failures.first() {
+            return Err(format!("its anchor, overlay and panel must work too, but {}", failure.detailed()));
+        }
         require(
             call.op.purpose == Purpose::Edit || !outcome.changed,
             "it declares that it does not edit, but it did",

@@ -7,7 +7,7 @@ use super::args::{Globals, Run};
 use super::{Exit, Outcome, message, open, write};
 use crate::document::{Watcher, remarks, wait_until_quiet};
 use crate::files;
-use crate::script::{Event, Host};
+use crate::script::{Event, Host, ParamValue, ScriptInput};
 use crate::terrain::Level;
 
 pub(super) fn run(globals: &Globals, run: &Run) -> Outcome {
@@ -21,11 +21,15 @@ fn once(globals: &Globals, host: &Host, run: &Run) -> Outcome {
     host.set_export_options(run.output.options(&opened));
     host.listen(|event| match event {
         Event::Note(note) => message(note),
+        Event::Printed(_) => {}
         Event::Called(call) => {
             call.result.iter().flat_map(|outcome| remarks(&call.op, outcome)).for_each(message)
         }
     });
-    let terrain = host.run_script(&run.script, &opened.terrain, &run.args)?;
+    let values =
+        run.set.iter().map(|(name, value)| (name.clone(), ParamValue::Text(value.clone()))).collect();
+    let input = ScriptInput { args: run.args.clone(), values, is_lenient: false };
+    let terrain = host.run_script_with(&run.script, &opened.terrain, &input).0?;
     path.map_or(Ok(()), |path| write(&terrain, path, &host.export_options()))
 }
 
@@ -33,7 +37,7 @@ fn once(globals: &Globals, host: &Host, run: &Run) -> Outcome {
 fn watch(globals: &Globals, run: &Run) -> Outcome {
     let cannot_watch = |error: notify::Error| Exit::Failed(format!("cannot watch for changes: {error}"));
     let (options, (changed, changes)) = (globals.host_options()?, mpsc::channel());
-    let mut watcher = Watcher::new(move |_| changed.send(()).unwrap_or_default()).map_err(cannot_watch)?;
+    let mut watcher = Watcher::new(move |_, _| changed.send(()).unwrap_or_default()).map_err(cannot_watch)?;
     let inputs: Vec<PathBuf> = run.inputs.files.iter().chain(&run.inputs.context).cloned().collect();
     loop {
         let (host, stamped) = (Host::new(&options)?, stamps(&inputs));

@@ -2,6 +2,7 @@
 //! at a time, so that a command never waits long for it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::script::{Failure, FailureKind, Host, Problem};
@@ -36,6 +37,8 @@ pub(super) struct Checker {
     /// These are not run again until their code changes.
     broken: BTreeMap<String, Failure>,
     file_errors: Vec<String>,
+    /// The files whose code the checks have run.
+    used: BTreeSet<PathBuf>,
 }
 
 impl Checker {
@@ -45,6 +48,10 @@ impl Checker {
 
     pub fn start_again(&mut self) {
         *self = Self::new(std::mem::take(&mut self.file_errors));
+    }
+
+    pub fn used(&self, files: &BTreeSet<PathBuf>) -> bool {
+        !self.used.is_disjoint(files)
     }
 
     pub fn is_behind(&self, terrain: &Terrain) -> bool {
@@ -60,7 +67,9 @@ impl Checker {
             host.checks().iter().filter(|check| !self.broken.contains_key(&check.name)).collect::<Vec<_>>()
         {
             let start = Instant::now();
-            match host.check(&check.name, terrain, &slice) {
+            let found = host.check(&check.name, terrain, &slice);
+            self.used.extend(host.used_files());
+            match found {
                 Ok(mut problems) => {
                     // Any other would never be taken off the list.
                     problems.retain(|problem| slice.binary_search(&problem.patch).is_ok());

@@ -2,13 +2,19 @@
 
 use std::collections::VecDeque;
 
+use std::sync::Arc;
+
 use super::Run;
+use super::journal::{Entries, Recorded};
 use crate::terrain::Terrain;
 
 const BUDGET_BYTES: usize = 1 << 30;
 
 pub(super) struct Step {
-    pub run: Run,
+    pub recorded: Arc<Recorded>,
+    /// If it is an op, which can be run again.
+    pub run: Option<Run>,
+    pub before: Terrain,
     pub after: Terrain,
     bytes: usize,
 }
@@ -19,24 +25,45 @@ pub(super) struct History {
     /// Of the steps that are done.
     bytes: usize,
     budget: usize,
+    /// Of steps that made room. A recording still has them.
+    pub forgotten: Entries,
 }
 
 impl Default for History {
     fn default() -> Self {
-        Self { done: VecDeque::new(), undone: Vec::new(), bytes: 0, budget: BUDGET_BYTES }
+        Self {
+            done: VecDeque::new(),
+            undone: Vec::new(),
+            bytes: 0,
+            budget: BUDGET_BYTES,
+            forgotten: Entries::new(),
+        }
     }
 }
 
 impl History {
     /// The oldest steps make room, but the newest can always be undone.
-    pub fn push(&mut self, run: Run, after: Terrain) {
+    pub fn push(&mut self, recorded: Recorded, run: Option<Run>, before: Terrain, after: Terrain) {
         self.undone.clear();
-        let bytes = run.before.unshared_bytes(&after);
-        self.done.push_back(Step { run, after, bytes });
+        let bytes = before.unshared_bytes(&after);
+        self.done.push_back(Step { recorded: Arc::new(recorded), run, before, after, bytes });
         self.bytes += bytes;
-        while self.bytes > self.budget && self.done.len() > 1 {
-            self.bytes -= self.done.pop_front().map_or(0, |oldest| oldest.bytes);
+        while self.bytes > self.budget
+            && self.done.len() > 1
+            && let Some(oldest) = self.done.pop_front()
+        {
+            self.bytes -= oldest.bytes;
+            self.forgotten.extend(oldest.recorded.entries().cloned());
         }
+    }
+
+    pub fn done(&self) -> impl DoubleEndedIterator<Item = &Step> + ExactSizeIterator {
+        self.done.iter()
+    }
+
+    /// In the order in which they would be redone.
+    pub fn undone(&self) -> impl Iterator<Item = &Step> {
+        self.undone.iter().rev()
     }
 
     /// Takes the newest step back for good.
@@ -84,16 +111,10 @@ mod tests {
             for _ in 0..100 {
                 let after = host.run_op("move", &terrain, &params).unwrap().terrain;
                 let before = std::mem::replace(&mut terrain, after.clone());
-                history.push(
-                    Run {
-                        op: host.op("move").unwrap(),
-                        params: params.clone(),
-                        before,
-                        used: Default::default(),
-                    },
-                    after,
-                );
+                let entry = super::super::journal::Entry::op(&host.op("move").unwrap(), &params);
+                history.push(Recorded { label: String::new(), lead: Vec::new(), entry }, None, before, after);
             }
+            assert_eq!(history.forgotten.len() + history.done.len(), 100);
             history.done.len()
         };
         assert_eq!(steps_kept(1), 100);

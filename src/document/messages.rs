@@ -1,10 +1,14 @@
 //! What a window tells the document's worker, and what it hears back.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::script::{Failure, Guide, OpInfo, Params};
+use super::journal::{Entries, Recorded};
+use super::{Log, Recoverable};
+use crate::script::{Binding, Failure, Guide, OpInfo, Param, ParamKind, ParamValue, Params, Place, Preset};
 use crate::terrain::{Control, Element, Level, SelectMode, Terrain};
+use crate::workshop::Template;
 
 /// An op with params, as the user holds it.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,16 +17,81 @@ pub struct ToolUse {
     pub params: Params,
 }
 
+impl ToolUse {
+    /// As words for a POSIX shell. `others` are the files and the flags that are not the op's.
+    pub fn command_line(&self, op: &OpInfo, others: impl IntoIterator<Item = String>) -> String {
+        let flag = |(param, value): (&Param, &ParamValue)| match param.kind {
+            ParamKind::Toggle if *value == ParamValue::Toggle(true) => vec![param.flag()],
+            ParamKind::Toggle => vec![format!("{}=false", param.flag())],
+            _ => vec![param.flag(), value.to_string()],
+        };
+        let words = ["drumlin", "op", &self.op].map(str::to_owned).into_iter().chain(others);
+        let quote = |word: String| {
+            let is_plain = !word.is_empty()
+                && word.chars().all(|letter| letter.is_alphanumeric() || ",.:=/_-".contains(letter));
+            if is_plain {
+                word
+            } else {
+                shlex::try_quote(&word.replace('\0', "")).unwrap_or_default().into_owned()
+            }
+        };
+        words.chain(op.unusual(&self.params).flat_map(flag)).map(quote).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Files that open as one world.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Inputs {
+    pub files: Vec<PathBuf>,
+    pub context: Vec<PathBuf>,
+    /// In place of the one that the files name.
+    pub bank: Option<PathBuf>,
+}
+
+/// Changes to the user's own files.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Authoring {
+    NewOp {
+        name: String,
+        template: Template,
+    },
+    /// A stretch of the history, as a new op.
+    SaveSteps {
+        name: String,
+        steps: std::ops::Range<usize>,
+    },
+    EditOp(String),
+    EditKeys,
+    /// Opens a file in the text editor.
+    Reveal(Place),
+    SavePreset {
+        name: String,
+        tool: ToolUse,
+    },
+    DeletePreset(PathBuf),
+    SetTextEditor(String),
+    AddFolder(PathBuf),
+    RemoveFolder(PathBuf),
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     New,
     Demo,
-    Open {
-        inputs: Vec<PathBuf>,
-        context: Vec<PathBuf>,
-        /// In place of the one that the files name.
-        bank: Option<PathBuf>,
-    },
+    Open(Inputs),
+    /// A new document, made by a script from these files, and again whenever the script is saved.
+    Live(PathBuf, Inputs),
+    /// Values for that script's params.
+    AdjustLive(Params),
+    Recover(Recoverable),
+    Discard(Recoverable),
+    /// The user is done with the document, saved or not. Without this, unsaved work is offered back.
+    Close,
+    SaveRecording(PathBuf),
+    Console(String),
+    /// The button with this text, in the panel of the tool that is held.
+    Press(String),
+    Author(Authoring),
     /// A new document, made by an op that reads a file.
     Import(ToolUse),
     /// With `replace`, the user has agreed to replace whatever is there.
@@ -61,6 +130,10 @@ pub enum Command {
     PointOut(Element, String),
     Undo,
     Redo,
+    /// Undoes or redoes until this many steps are done.
+    GoTo(usize),
+    /// The last op that made a step, on what is selected now.
+    Repeat,
 }
 
 impl From<ToolUse> for Command {
@@ -75,6 +148,9 @@ pub enum Tone {
     Plain,
     Warning,
     Error,
+    /// By `print`, or as the value of a line.
+    Printed,
+    Typed,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -83,6 +159,17 @@ pub struct Message {
     pub text: String,
     /// What a refusal is about.
     pub element: Option<Element>,
+    /// An error that has a place in a file.
+    pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct LiveScript {
+    pub file: PathBuf,
+    pub params: Vec<Param>,
+    pub values: Params,
+    /// Why the result on show is an earlier one.
+    pub failure: Option<Failure>,
 }
 
 /// All that a window shows.
@@ -104,7 +191,7 @@ pub struct View {
     pub undo: Option<String>,
     pub redo: Option<String>,
     /// The op that a change of params would redo.
-    pub adjustable: Option<String>,
+    pub adjustable: Option<ToolUse>,
     pub last_op_failed: bool,
     /// Of the tool that is held.
     pub guide: Arc<Guide>,
@@ -112,10 +199,28 @@ pub struct View {
     pub objection: Option<String>,
     /// The next step that the last op suggests.
     pub offer: Option<ToolUse>,
-    /// The op that made this document from a file.
-    pub imported_by: Option<ToolUse>,
+    /// A tool for the window to pick up, such as the op that made this document from a file.
+    pub handed: Option<Arc<ToolUse>>,
     /// Values that the last op has for the panels of others.
-    pub presets: Arc<Vec<ToolUse>>,
+    pub panel_values: Arc<Vec<ToolUse>>,
+    pub presets: Arc<Vec<Preset>>,
+    pub bindings: Arc<Vec<Binding>>,
+    /// The steps that are done, and then those that are undone.
+    pub steps: Arc<Vec<Arc<Recorded>>>,
+    pub steps_done: usize,
+    pub recording: Arc<Entries>,
+    pub log: Log,
+    /// For the console to complete: what can follow each name and a dot, and under "" what can stand alone.
+    pub words: Arc<BTreeMap<String, Vec<String>>>,
+    pub live: Option<Arc<LiveScript>>,
+    pub recoverable: Vec<Recoverable>,
+    /// Goes up whenever a save is held back, because it would replace someone else's.
+    pub conflicts: u64,
+    /// The last file that was opened or saved.
+    pub recent: Option<PathBuf>,
+    pub added_folders: Vec<PathBuf>,
+    /// Those that a command line has to name.
+    pub given_folders: Vec<PathBuf>,
     pub findings: Arc<super::Findings>,
     /// How many commands have been dealt with.
     pub(super) finished: u64,

@@ -1,7 +1,7 @@
 //! Tells when something in some folders may have changed.
 //!
 //! It watches folders and not files, because editors save by renaming a new file over the old.
-//! It never says what changed: whoever is told reads the files again and compares.
+//! It never says how a file changed: whoever is told reads it again and compares.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -21,15 +21,21 @@ pub struct Watcher {
 
 impl Watcher {
     /// `changed` is called on another thread, with whether a Lua file or a newly built plugin was
-    /// among the paths.
-    pub fn new(changed: impl Fn(bool) + Send + 'static) -> Result<Self, notify::Error> {
+    /// among the paths, and with the paths. With none, anything may have changed.
+    pub fn new(changed: impl Fn(bool, Vec<PathBuf>) + Send + 'static) -> Result<Self, notify::Error> {
         let handler = move |event: notify::Result<notify::Event>| {
-            let Ok(event) = event else { return changed(false) };
+            let Ok(event) = event else { return changed(false, Vec::new()) };
             // Reading raises events too, and a reload must not set off the next one.
             let is_read = matches!(event.kind, EventKind::Access(access) if access != AccessKind::Close(AccessMode::Write));
             if !is_read && (event.need_rescan() || event.paths.iter().any(|path| can_matter(path))) {
                 changed(
                     event.paths.iter().any(|path| sources::is_lua(path) || ends_a_build(event.kind, path)),
+                    event
+                        .paths
+                        .iter()
+                        .filter(|path| !event.need_rescan() && can_matter(path))
+                        .cloned()
+                        .collect(),
                 );
             }
         };

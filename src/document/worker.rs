@@ -1,16 +1,18 @@
 //! The thread that owns the document and the Lua host. A window sends it commands, and draws the
 //! last view that it published, so no op can hold up a frame.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use super::session::Session;
 use super::{Command, Message, Tone, View};
 use crate::script::{HostOptions, Progress, Remote};
+use crate::workshop::Home;
 
 pub(super) enum Input {
     Command(Command),
-    FilesChanged,
+    FilesChanged(Vec<PathBuf>),
     Quit,
 }
 
@@ -25,6 +27,7 @@ pub(super) struct Shared {
     pub overtaken: AtomicBool,
     /// Code has changed since it was last read.
     pub stale: AtomicBool,
+    pub autosave_error: Mutex<Option<String>>,
 }
 
 pub struct Worker {
@@ -36,19 +39,20 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// `wake` is called whenever there is something new to draw.
-    pub fn start(options: HostOptions, wake: impl Fn() + Send + 'static) -> Self {
+    /// `wake` is called whenever there is something new to draw. With no `home` there is no autosave.
+    pub fn start(options: HostOptions, home: Option<Home>, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let (inputs, receiver) = mpsc::channel();
         let (shared, remote) = (Arc::<Shared>::default(), options.remote.clone());
         let (their_inputs, their_shared) = (inputs.clone(), shared.clone());
-        let work = move || match Session::new(&options, their_inputs, their_shared.clone(), Box::new(wake)) {
-            Ok(session) => session.serve(&receiver),
-            Err(text) => their_shared.publish(View {
-                message: Message { tone: Tone::Error, text, element: None },
-                finished: u64::MAX,
-                ..View::default()
-            }),
-        };
+        let work =
+            move || match Session::new(options, home, their_inputs, their_shared.clone(), Arc::new(wake)) {
+                Ok(session) => session.serve(&receiver),
+                Err(text) => their_shared.publish(View {
+                    message: Message { tone: Tone::Error, text, ..Message::default() },
+                    finished: u64::MAX,
+                    ..View::default()
+                }),
+            };
         let thread = std::thread::Builder::new()
             .name("document".into())
             .stack_size(crate::script::STACK_BYTES)
@@ -67,6 +71,10 @@ impl Worker {
     /// Whether a view that is newer than `view` is on its way.
     pub fn is_ahead_of(&self, view: &View) -> bool {
         view.finished < self.sent || self.shared.reloading.load(Ordering::SeqCst)
+    }
+
+    pub fn autosave_error(&self) -> Option<String> {
+        self.shared.autosave_error.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn progress(&self) -> Option<Progress> {

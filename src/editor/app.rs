@@ -3,74 +3,92 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{CentralPanel, Context, Frame, Key, Panel, Ui};
+use egui::{CentralPanel, Context, Frame, Key, Margin, Modifiers, Panel, ScrollArea, Ui};
 
-use super::dialogs::{self, Answer, Chosen, FileDialog, FileJob};
-use super::menus::{self, Action};
+use super::actions::Action;
+use super::console::Console;
+use super::history::History;
+use super::keys::Keys;
+use super::layout::{Keeper, Layout};
+use super::menus::Bar;
 use super::outliner::Outliner;
+use super::params::Request;
+use super::questions::Dialog;
 use super::tools::Tools;
 use super::viewport::Viewport;
-use super::{problems, status, theme};
-use crate::bounds::Bounds;
+use super::{problems, roaming, status, theme, view_controls};
 use crate::document::{Command, View, Worker};
-use crate::script::{HostOptions, ParamValue};
-use crate::terrain::SelectMode;
+use crate::script::HostOptions;
+use crate::workshop::Home;
 
 /// A job that is over sooner than this shows no progress, so quick ones do not flicker.
 const PATIENCE: Duration = Duration::from_millis(200);
 
 /// What would put an end to the open document.
-enum Exit {
+pub(super) enum Exit {
     Quit,
     For(Command),
 }
 
-enum Dialog {
-    File(FileDialog),
-    Unsaved,
-    /// An op that asks first, with its question.
-    Confirm(String, Command),
-}
-
 pub struct App {
-    worker: Worker,
-    view: Arc<View>,
+    pub(super) worker: Worker,
+    pub(super) view: Arc<View>,
     pub(super) viewport: Viewport,
-    tools: Tools,
+    pub(super) tools: Tools,
+    pub(super) keys: Keys,
+    pub(super) layout: Layout,
+    pub(super) console: Console,
+    pub(super) home: Option<Home>,
+    keeper: Keeper,
     outliner: Outliner,
-    dialog: Option<Dialog>,
+    history: History,
+    pub(super) dialog: Option<Dialog>,
     /// Waits for the worker to be idle and for unsaved work to be dealt with.
-    exit: Option<Exit>,
+    pub(super) exit: Option<Exit>,
     /// A save was asked for on the way out. If it fails, the document stays open.
-    saving_first: bool,
+    pub(super) saving_first: bool,
     busy_since: Option<Instant>,
     /// Whether a text field had the keyboard when the last frame ended.
     was_typing: bool,
-    has_quit: bool,
+    has_offered_recovery: bool,
+    has_shown_a_print: bool,
+    pub(super) has_quit: bool,
 }
 
 impl App {
-    /// `wake` is called from another thread when there is something new to draw.
+    /// `wake` is called from another thread when there is something new to draw. With no `home`, nothing
+    /// is remembered or autosaved.
     pub fn new(
         context: &Context,
         options: HostOptions,
+        home: Option<Home>,
         first: Command,
-        wake: impl Fn() + Send + 'static,
+        wake: impl Fn() + Send + Sync + 'static,
     ) -> Self {
+        let (keeper, layout) = Keeper::new(home.as_ref().map(Home::window));
         theme::apply(context);
-        let mut worker = Worker::start(options, wake);
+        context.set_zoom_factor(layout.zoom);
+        let mut worker = Worker::start(options, home.clone(), wake);
         worker.send(first);
         Self {
             view: worker.view(),
             worker,
             viewport: Viewport::default(),
             tools: Tools::default(),
+            keys: Keys::default(),
+            layout,
+            console: Console::default(),
+            home,
+            keeper,
             outliner: Outliner::default(),
+            history: History::default(),
             dialog: None,
             exit: None,
             saving_first: false,
             busy_since: None,
             was_typing: false,
+            has_offered_recovery: false,
+            has_shown_a_print: false,
             has_quit: false,
         }
     }
@@ -88,6 +106,10 @@ impl App {
         self.viewport.camera.project(point)
     }
 
+    pub fn eye(&self) -> glam::DVec3 {
+        self.viewport.camera.eye
+    }
+
     pub fn has_quit(&self) -> bool {
         self.has_quit
     }
@@ -98,67 +120,72 @@ impl App {
     }
 
     pub fn show(&mut self, ui: &mut Ui) {
-        let newest = self.worker.view();
-        if !Arc::ptr_eq(&self.view, &newest) {
-            // A panel that changes size needs a second frame to settle.
-            ui.ctx().request_repaint();
-        }
-        if let Some(tool) = newest.imported_by.clone().filter(|_| newest.generation != self.view.generation) {
-            self.tools.take_up(tool);
-        }
-        if !Arc::ptr_eq(&self.view.presets, &newest.presets) {
-            newest.presets.iter().for_each(|tool| self.tools.preset(tool));
-        }
-        self.view = newest;
-        let (view, context) = (self.view.clone(), ui.ctx().clone());
-        let (mut actions, mut commands) = (Vec::new(), Vec::new());
-        let is_taken = self.dialog.is_some() || self.was_typing || self.viewport.pointer.is_dragging();
-        if !is_taken && !egui::Popup::is_any_open(&context) {
-            actions = menus::pressed(&context, &view.ops);
-            if ui.input(|input| input.key_pressed(Key::Escape)) {
-                self.worker.cancel();
-                self.tools.put_down(&view);
-            }
-        }
+        let context = ui.ctx().clone();
+        self.take_newest_view(&context);
+        let (view, mut commands) = (self.view.clone(), Vec::new());
+        let mut actions = self.pressed(&context);
 
-        Panel::top("menus").show(ui, |ui| menus::bar(ui, &view, self.viewport.shading, &mut actions));
+        let bar = Bar {
+            view: &view,
+            keys: &self.keys,
+            recent: &self.layout.recent,
+            shading: self.viewport.shading,
+            autosave_error: self.worker.autosave_error(),
+        };
+        Panel::top("menus")
+            .frame(theme::strip(Margin::symmetric(8, 4)))
+            .show(ui, |ui| bar.show(ui, &mut actions));
         let is_slow = self.busy_since.is_some_and(|since| since.elapsed() >= PATIENCE) && self.is_busy();
         let job = is_slow.then(|| self.worker.progress().unwrap_or_default());
-        if Panel::bottom("status").show(ui, |ui| status::line(ui, &view, job, &mut commands)).inner {
+        let status = Panel::bottom("status").frame(theme::strip(Margin::symmetric(8, 2)));
+        if status.show(ui, |ui| status::line(ui, &view, job, &mut actions)).inner {
             self.worker.cancel();
         }
-        Panel::left("tools")
-            .default_size(272.0)
-            .size_range(220.0..=480.0)
-            .show(ui, |ui| self.tools.show(ui, &view, &mut commands));
-        Panel::right("outliner").default_size(236.0).size_range(200.0..=400.0).show(ui, |ui| {
-            let list = Panel::bottom("problems").frame(Frame::NONE).resizable(false);
-            if let Some(problem) = list.show(ui, |ui| problems::show(ui, &view, &mut commands)).inner {
-                self.viewport.look_at(&view.terrain, &problem);
-                commands.push(Command::PointOut(
-                    problem.element,
-                    format!("In {}.", problem.describe(&view.terrain)),
-                ));
-            }
-            self.outliner.show(ui, &view, &mut self.viewport.filters, &mut commands)
-        });
-        CentralPanel::default()
-            .frame(Frame::NONE)
-            .show(ui, |ui| self.viewport.show(ui, &view, &mut self.tools, &mut commands));
-        status::problems(&context, &view, self.viewport.camera.rect);
-        if let Some(job) = self.tools.browsing.take() {
-            self.ask_for_file(job);
+        let left = Panel::left("tools")
+            .frame(Frame::new().fill(ui.visuals().panel_fill))
+            .default_size(self.layout.tools_width)
+            .size_range(290.0..=560.0);
+        self.layout.tools_width =
+            left.show(ui, |ui| self.tool_panel(ui, &view, &mut actions, &mut commands)).response.rect.width();
+        let right =
+            Panel::right("outliner").default_size(self.layout.outliner_width).size_range(200.0..=480.0);
+        self.layout.outliner_width = right
+            .show(ui, |ui| self.document_panel(ui, &view, &mut actions, &mut commands))
+            .response
+            .rect
+            .width();
+        if self.layout.dock.is_some() {
+            let dock = Panel::bottom("dock")
+                .resizable(true)
+                .default_size(self.layout.dock_height)
+                .size_range(110.0..=(0.7 * ui.available_height()).max(110.0));
+            self.layout.dock_height = dock
+                .show(ui, |ui| self.console.show(ui, &view, &mut self.layout, &mut actions))
+                .response
+                .rect
+                .height();
         }
-        self.show_dialog(&context);
+        CentralPanel::default().frame(Frame::NONE).show(ui, |ui| {
+            self.viewport.show(ui, &view, &mut self.tools, &self.keys, &mut commands);
+            view_controls::show(ui, &mut self.viewport, &self.keys, &mut actions);
+            status::empty(ui, &view, self.viewport.camera.rect, &mut actions);
+        });
+        status::failures(&context, &view, &self.keys, self.viewport.camera.rect, &mut actions);
+        if let Some(Request::Browse(job)) =
+            self.tools.request.take_if(|request| matches!(request, Request::Browse(_)))
+        {
+            actions.push(Action::Browse(job));
+        }
+        self.show_dialog(&context, &mut actions);
 
         let had_dialog = self.dialog.is_some();
+        actions.into_iter().for_each(|action| self.act(action, &context));
         for command in commands {
             if command == Command::Preview(None) {
                 self.worker.cancel();
             }
             self.send(command);
         }
-        actions.into_iter().for_each(|action| self.act(action, &context));
         self.try_to_leave();
         if self.dialog.is_some() != had_dialog {
             context.request_repaint();
@@ -168,122 +195,133 @@ impl App {
         if self.busy_since.is_some() {
             context.request_repaint_after(Duration::from_millis(100));
         }
+        self.layout.size = (context.content_rect().size() * context.zoom_factor()).round().into();
+        self.keeper.follow(&context, &self.layout, self.has_quit);
     }
 
-    fn act(&mut self, action: Action, context: &Context) {
-        let view = self.view.clone();
-        let select = |level, mode| Command::Select { level, numbers: Vec::new(), mode };
-        match action {
-            Action::New => self.leave(Exit::For(Command::New)),
-            Action::Demo => self.leave(Exit::For(Command::Demo)),
-            Action::Quit => self.leave(Exit::Quit),
-            Action::Open => self.ask_for_file(FileJob::Open),
-            Action::Save => self.save(),
-            Action::SaveAs => self.ask_for_file(FileJob::Save),
-            Action::Export => self.ask_for_file(FileJob::Export),
-            Action::Undo => self.worker.send(Command::Undo),
-            Action::Redo => self.worker.send(Command::Redo),
-            Action::FindTool => self.tools.start_search(context),
-            Action::Apply => self.tools.apply(&view).into_iter().for_each(|command| self.send(command)),
-            Action::SelectAll => self.worker.send(Command::SelectAll),
-            Action::SelectNone => self.worker.send(select(view.terrain.workspace.level, SelectMode::Replace)),
-            Action::SetLevel(level) => self.worker.send(select(level, SelectMode::Add)),
-            Action::FrameSelection => self.viewport.frame_selection(&view.terrain),
-            Action::FrameAll => self.viewport.frame(Bounds::EMPTY),
-            Action::ScaleBrush(factor) => drop(self.tools.scale_brush(&view, factor)),
-            Action::ToggleCage => self.viewport.hides_cage ^= true,
-            Action::ToggleBumps => self.viewport.tessellation.is_smooth ^= true,
-            Action::NextShading => self.viewport.shading = self.viewport.shading.next(),
-            Action::SetShading(shading) => self.viewport.shading = shading,
-            Action::ChooseBank => self.ask_for_file(FileJob::Bank),
-            Action::Op(index) => {
-                self.tools.invoke(&view.ops[index]).into_iter().for_each(|command| self.send(command))
+    fn take_newest_view(&mut self, context: &Context) {
+        let old = std::mem::replace(&mut self.view, self.worker.view());
+        let view = &self.view;
+        if Arc::ptr_eq(&old, view) {
+            return;
+        }
+        // A panel that changes size needs a second frame to settle.
+        context.request_repaint();
+        self.keys.follow(view);
+        if let Some(tool) = view
+            .handed
+            .as_ref()
+            .filter(|&tool| !old.handed.as_ref().is_some_and(|old| Arc::ptr_eq(old, tool)))
+        {
+            self.tools.take_up(view, (**tool).clone());
+        }
+        if !Arc::ptr_eq(&old.panel_values, &view.panel_values) {
+            view.panel_values.iter().for_each(|tool| self.tools.preset(tool));
+        }
+        view.recent.iter().for_each(|file| self.layout.note_file(file.clone()));
+        if view.conflicts != old.conflicts {
+            self.dialog = Some(Dialog::Conflict);
+        }
+        if let Some(work) =
+            view.recoverable.first().filter(|_| !self.has_offered_recovery && self.dialog.is_none())
+        {
+            (self.dialog, self.has_offered_recovery) = (Some(Dialog::Recover(work.clone())), true);
+        }
+        // Once, and never under a drag, which would make the ground jump.
+        if !self.has_shown_a_print
+            && !self.viewport.pointer.is_dragging()
+            && view.log.lines().iter().any(|line| line.tone == crate::document::Tone::Printed)
+        {
+            (self.layout.dock, self.has_shown_a_print) =
+                (self.layout.dock.or(Some(super::layout::Dock::Console)), true);
+        }
+    }
+
+    fn pressed(&mut self, context: &Context) -> Vec<Action> {
+        if self.dialog.is_some() || self.viewport.pointer.is_dragging() || egui::Popup::is_any_open(context) {
+            return Vec::new();
+        }
+        let is_collecting = self.viewport.pointer.is_collecting();
+        if context.input(|input| input.key_pressed(Key::Escape)) {
+            self.worker.cancel();
+            if !self.was_typing
+                && !is_collecting
+                && self.tools.request.take().is_none()
+                && !self.tools.put_down(&self.view)
+            {
+                self.viewport.roaming = None;
             }
         }
-        context.request_repaint();
-    }
-
-    fn send(&mut self, command: Command) {
-        let question = match &command {
-            Command::Run { op, .. } => {
-                self.view.ops.iter().find(|known| known.name == *op).and_then(|op| op.confirm.clone())
-            }
-            _ => None,
+        let is_free = |key: Key, modifiers: Modifiers| {
+            let is_function = key.name().len() > 1 && key.name().starts_with('F');
+            let edits_text =
+                !is_function && (!modifiers.command || key.name().len() > 1 || "ACVXYZ".contains(key.name()));
+            let moves = self.viewport.roaming.is_some() && !modifiers.command && roaming::KEYS.contains(&key);
+            let is_the_tools = is_collecting && matches!(key, Key::Enter | Key::Backspace);
+            !(self.was_typing && edits_text || moves || is_the_tools)
         };
-        match question {
-            Some(question) => self.dialog = Some(Dialog::Confirm(question, command)),
-            None => self.worker.send(command),
-        }
+        self.keys.pressed(context, is_free)
     }
 
-    fn ask_for_file(&mut self, job: FileJob) {
-        self.dialog = Some(Dialog::File(FileDialog::new(job, &self.view)));
-    }
-
-    fn save(&mut self) {
-        match self.view.path.clone() {
-            Some(path) => self.worker.send(Command::Save { path, replace: false }),
-            None => self.ask_for_file(FileJob::Save),
-        }
-    }
-
-    fn show_dialog(&mut self, context: &Context) {
-        match &mut self.dialog {
-            None => return,
-            Some(Dialog::File(dialog)) => match dialog.show(context, &self.view) {
-                Answer::Waiting => return,
-                Answer::Cancelled => self.exit = None,
-                Answer::Given(Chosen::Command(open @ Command::Open { .. })) => self.leave(Exit::For(open)),
-                Answer::Given(Chosen::Command(write)) => self.worker.send(write),
-                Answer::Given(Chosen::Param(name, path)) => {
-                    let redo = self.tools.set(
-                        &self.view,
-                        &name,
-                        ParamValue::Text(path.to_string_lossy().into_owned()),
-                    );
-                    redo.into_iter().for_each(|command| self.worker.send(command));
+    fn tool_panel(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        actions: &mut Vec<Action>,
+        commands: &mut Vec<Command>,
+    ) {
+        Panel::left("rail")
+            .frame(theme::strip(Margin::same(4)))
+            .resizable(false)
+            .exact_size(44.0)
+            .show(ui, |ui| self.tools.rail(ui, view));
+        CentralPanel::default().frame(Frame::new().inner_margin(Margin::symmetric(8, 4))).show(ui, |ui| {
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                if let Some(live) = &view.live {
+                    self.tools.live(ui, view, live, actions);
+                    ui.separator();
                 }
-            },
-            Some(Dialog::Confirm(question, command)) => {
-                match dialogs::modal(context, "Are you sure?", |ui| drop(ui.label(&*question)), &["Yes"]) {
-                    Answer::Waiting => return,
-                    Answer::Cancelled => {}
-                    Answer::Given(_) => self.worker.send(command.clone()),
+                self.tools.list(ui, view, &self.keys, commands);
+                ui.separator();
+                self.tools.settings(ui, view, actions);
+            });
+        });
+    }
+
+    fn document_panel(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        actions: &mut Vec<Action>,
+        commands: &mut Vec<Command>,
+    ) {
+        let room = 120.0..=(ui.available_height() - 200.0).max(120.0);
+        let lists = Panel::bottom("lists")
+            .frame(Frame::NONE)
+            .resizable(true)
+            .default_size(self.layout.lists_height)
+            .size_range(room);
+        let shown = lists.show(ui, |ui| {
+            ui.add_space(4.0);
+            ui.horizontal(|ui| {
+                for (is_problems, title) in [(false, "History".to_owned()), (true, problems::title(view))] {
+                    if theme::tab(ui, self.layout.shows_problems == is_problems, &title).clicked() {
+                        self.layout.shows_problems = is_problems;
+                    }
                 }
+            });
+            if !self.layout.shows_problems {
+                self.history.show(ui, view, actions);
+            } else if let Some(problem) = problems::show(ui, view, commands) {
+                self.viewport.look_at(&view.terrain, &problem);
+                commands.push(Command::PointOut(
+                    problem.element,
+                    format!("In {}.", problem.describe(&view.terrain)),
+                ));
             }
-            Some(Dialog::Unsaved) => match dialogs::ask_about_unsaved(context, &self.view) {
-                Answer::Waiting => return,
-                Answer::Cancelled => self.exit = None,
-                Answer::Given(false) => self.go(),
-                Answer::Given(true) => {
-                    (self.dialog, self.saving_first) = (None, true);
-                    return self.save();
-                }
-            },
-        }
-        self.dialog = None;
-        context.request_repaint();
-    }
-
-    fn leave(&mut self, exit: Exit) {
-        self.worker.cancel();
-        (self.exit, self.saving_first) = (Some(exit), false);
-    }
-
-    fn try_to_leave(&mut self) {
-        match self.view.unsaved {
-            _ if self.exit.is_none() || self.dialog.is_some() || self.is_busy() => {}
-            false => self.go(),
-            true if self.saving_first => self.exit = None,
-            true => self.dialog = Some(Dialog::Unsaved),
-        }
-    }
-
-    fn go(&mut self) {
-        match self.exit.take() {
-            Some(Exit::For(command)) => self.worker.send(command),
-            Some(Exit::Quit) => self.has_quit = true,
-            None => {}
-        }
+            ui.take_available_space();
+        });
+        self.layout.lists_height = shown.response.rect.height();
+        self.outliner.show(ui, view, &mut self.viewport.filters, commands)
     }
 }

@@ -21,12 +21,43 @@ pub struct Camera {
     focus: f64,
     /// Where on the screen it draws.
     pub rect: Rect,
+    /// With no perspective, all is drawn as large as what is `focus` away.
+    is_flat: bool,
+    /// It is flat only for as long as it looks along an axis.
+    is_snapped: bool,
+    /// How far the world reaches from the eye. A flat view also shows what is behind that.
+    pub reach: f64,
+    pub cut: Option<Cut>,
+}
+
+/// A plane. What lies beyond it, the way that its normal points, is neither drawn nor picked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cut {
+    pub normal: DVec3,
+    pub offset: f64,
+}
+
+impl Cut {
+    /// Positive where it is cut away.
+    pub fn beyond(self, point: DVec3) -> f64 {
+        self.normal.dot(point) - self.offset
+    }
 }
 
 impl Default for Camera {
     fn default() -> Self {
         let rect = Rect::from_min_size(Pos2::ZERO, Vec2::splat(1.0));
-        Self { eye: DVec3::new(0.0, -200.0, 150.0), yaw: 0.35, pitch: 0.5, focus: 250.0, rect }
+        Self {
+            eye: DVec3::new(0.0, -200.0, 150.0),
+            yaw: 0.35,
+            pitch: 0.5,
+            focus: 250.0,
+            rect,
+            is_flat: false,
+            is_snapped: false,
+            reach: 0.0,
+            cut: None,
+        }
     }
 }
 
@@ -43,28 +74,87 @@ impl Camera {
         2.0 * SLOPE / f64::from(self.rect.height())
     }
 
+    pub fn metres_per_point(&self, at: DVec3) -> f64 {
+        self.point_angle() * if self.is_flat { self.focus } else { self.axes()[2].dot(at - self.eye) }
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.is_flat
+    }
+
+    /// The ray that ends at a point.
+    pub fn ray_to(&self, point: DVec3) -> Ray {
+        let forward = self.axes()[2];
+        if self.is_flat {
+            Ray { origin: point - forward * (forward.dot(point - self.eye) + self.reach), direction: forward }
+        } else {
+            Ray { origin: self.eye, direction: (point - self.eye).normalize_or(forward) }
+        }
+    }
+
+    /// What a flat view pulls marks along, to bring them before the ground. Zero in perspective.
+    pub fn flat_depth(&self) -> DVec3 {
+        self.axes()[2] * if self.is_flat { self.focus } else { 0.0 }
+    }
+
+    /// `held` stays where it is on the screen, and as large.
+    pub fn set_flat(&mut self, is_flat: bool, held: DVec3) {
+        let depth = self.axes()[2].dot(held - self.eye);
+        match (self.is_flat, is_flat) {
+            (false, true) => self.focus = depth.max(NEAREST),
+            (true, false) => self.eye += self.axes()[2] * (depth - self.focus),
+            _ => {}
+        }
+        (self.is_flat, self.is_snapped) = (is_flat, false);
+    }
+
+    /// Looks at `held` from along an axis, with no perspective until it is turned.
+    pub fn look_from(&mut self, way: DVec3, held: DVec3) {
+        let is_snapped = self.is_snapped || !self.is_flat;
+        self.set_flat(true, held);
+        (self.pitch, self.yaw, self.is_snapped) =
+            (way.z.asin(), if way.z == 0.0 { way.x.atan2(-way.y) } else { 0.0 }, is_snapped);
+        self.eye = held + way * self.focus;
+    }
+
+    /// At this place, looking level.
+    pub fn stand(&mut self, eye: DVec3) {
+        (self.eye, self.pitch, self.focus, self.is_flat) = (eye, 0.03, 25.0, false);
+    }
+
+    /// About the eye.
+    pub fn turn(&mut self, drag: Vec2) {
+        const RADIANS_A_POINT: f64 = 0.006;
+        self.yaw -= f64::from(drag.x) * RADIANS_A_POINT;
+        self.pitch = (self.pitch + f64::from(drag.y) * RADIANS_A_POINT)
+            .clamp(-std::f64::consts::FRAC_PI_2, std::f64::consts::FRAC_PI_2);
+    }
+
     pub fn ray(&self, at: Pos2) -> Ray {
         let ([right, up, forward], offset) = (self.axes(), at - self.rect.center());
         let sideways = (right * f64::from(offset.x) - up * f64::from(offset.y)) * self.point_angle();
-        Ray { origin: self.eye, direction: (forward + sideways).normalize() }
+        self.ray_to(self.eye + (forward + sideways) * self.focus)
     }
 
     /// `None` behind the eye.
     pub fn project(&self, point: DVec3) -> Option<Pos2> {
         let [x, y, depth] = self.axes().map(|axis| axis.dot(point - self.eye));
-        let scale = 1.0 / (depth * self.point_angle());
-        (depth > 0.0).then(|| self.rect.center() + Vec2::new((x * scale) as f32, (-y * scale) as f32))
+        let scale = 1.0 / self.metres_per_point(point);
+        (depth > 0.0 || self.is_flat)
+            .then(|| self.rect.center() + Vec2::new((x * scale) as f32, (-y * scale) as f32))
     }
 
     /// A test of whether a box can show inside a part of the screen.
     pub fn frustum(&self, part: Rect) -> impl Fn(Bounds) -> bool + use<> {
         let rays = [part.left_top(), part.right_top(), part.right_bottom(), part.left_bottom()]
-            .map(|corner| self.ray(corner).direction);
-        let (eye, inward): (_, [DVec3; 4]) =
-            (self.eye, std::array::from_fn(|side| rays[side].cross(rays[(side + 1) % 4])));
+            .map(|corner| self.ray(corner));
+        let inward: [DVec3; 4] = std::array::from_fn(|side| {
+            let (ray, next) = (rays[side], rays[(side + 1) % 4]);
+            ray.direction.cross(next.origin - ray.origin + next.direction)
+        });
         move |bounds| {
-            inward.iter().all(|normal| {
-                normal.dot(bounds.center() - eye) + normal.abs().dot(bounds.size() / 2.0) >= 0.0
+            inward.iter().zip(rays).all(|(normal, ray)| {
+                normal.dot(bounds.center() - ray.origin) + normal.abs().dot(bounds.size() / 2.0) >= 0.0
             })
         }
     }
@@ -80,6 +170,11 @@ impl Camera {
                 .fold(4.0 * self.focus, f64::max)
                 .min(FURTHEST);
         let ([right, up, forward], aspect) = (self.axes(), f64::from(self.rect.aspect_ratio()));
+        if self.is_flat {
+            let [x, y, z] = [right / (SLOPE * aspect * self.focus), up / (SLOPE * self.focus), forward / far]
+                .map(|row| row.extend(0.0));
+            return DMat4::from_cols(x, y, z, DVec4::W).transpose();
+        }
         let depth: DVec4 = (forward * (far + near)).extend(-2.0 * far * near) / (far - near);
         DMat4::from_cols(
             (right / (SLOPE * aspect)).extend(0.0),
@@ -92,7 +187,8 @@ impl Camera {
 
     /// The point under the pointer when there is no ground there.
     pub fn point_in_the_air(&self, at: Pos2) -> DVec3 {
-        self.eye + self.ray(at).direction * self.focus
+        let ray = self.ray(at);
+        ray.origin + ray.direction * (self.focus + if self.is_flat { self.reach } else { 0.0 })
     }
 
     /// Turns to look at ground with this normal. It keeps its heading if that is level.
@@ -110,7 +206,8 @@ impl Camera {
         let ([right, up, forward], aspect) = (self.axes(), f64::from(self.rect.aspect_ratio()));
         let needed = |corner: DVec3| {
             let offset = corner - bounds.center();
-            1.04 * (offset.dot(right).abs() / aspect).max(offset.dot(up).abs()) / SLOPE - offset.dot(forward)
+            1.04 * (offset.dot(right).abs() / aspect).max(offset.dot(up).abs()) / SLOPE
+                - if self.is_flat { 0.0 } else { offset.dot(forward) }
         };
         self.focus = bounds.corners().map(needed).into_iter().fold(NEAREST, f64::max);
         self.eye = bounds.center() - forward * self.focus;
@@ -118,26 +215,31 @@ impl Camera {
 
     /// `pivot` stays where it is on the screen.
     pub fn orbit(&mut self, pivot: DVec3, drag: Vec2) {
-        const RADIANS_A_POINT: f64 = 0.006;
+        if self.is_snapped {
+            self.set_flat(false, pivot);
+        }
         let seen = self.axes().map(|axis| axis.dot(pivot - self.eye));
-        self.yaw -= f64::from(drag.x) * RADIANS_A_POINT;
-        self.pitch = (self.pitch + f64::from(drag.y) * RADIANS_A_POINT)
-            .clamp(-std::f64::consts::FRAC_PI_2, std::f64::consts::FRAC_PI_2);
+        self.turn(drag);
         self.eye = pivot - self.axes().into_iter().zip(seen).map(|(axis, along)| axis * along).sum::<DVec3>();
-        self.focus = self.eye.distance(pivot).max(NEAREST);
+        if !self.is_flat {
+            self.focus = self.eye.distance(pivot).max(NEAREST);
+        }
     }
 
     /// `held` stays under the pointer.
     pub fn pan(&mut self, held: DVec3, drag: Vec2) {
-        let [right, up, forward] = self.axes();
-        self.eye += (up * f64::from(drag.y) - right * f64::from(drag.x))
-            * forward.dot(held - self.eye)
-            * self.point_angle();
+        let [right, up, _] = self.axes();
+        self.eye += (up * f64::from(drag.y) - right * f64::from(drag.x)) * self.metres_per_point(held);
     }
 
     /// Multiplies the distance to `target`, which stays under the pointer.
     pub fn zoom(&mut self, target: DVec3, factor: f64) {
-        if let Some(back) = (self.eye - target).try_normalize() {
+        if self.is_flat {
+            let (forward, focus) = (self.axes()[2], (self.focus * factor).clamp(NEAREST, FURTHEST / 4.0));
+            self.eye =
+                target + (self.eye - target).reject_from(forward) * (focus / self.focus) - forward * focus;
+            self.focus = focus;
+        } else if let Some(back) = (self.eye - target).try_normalize() {
             self.focus = (self.eye.distance(target) * factor).clamp(NEAREST, FURTHEST / 4.0);
             self.eye = target + back * self.focus;
         }
@@ -150,7 +252,13 @@ mod tests {
 
     #[test]
     fn the_held_point_keeps_to_the_pointer_far_from_the_origin() {
+        [false, true].into_iter().for_each(keeps_to_the_pointer);
+    }
+
+    fn keeps_to_the_pointer(is_flat: bool) {
         let mut camera = Camera {
+            is_flat,
+            reach: 900.0,
             rect: Rect::from_min_size(Pos2::new(200.0, 30.0), Vec2::new(800.0, 600.0)),
             ..Camera::default()
         };

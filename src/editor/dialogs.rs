@@ -1,15 +1,15 @@
-//! The questions that the window asks: which file, and whether to save first.
+//! The frame of every dialog, and the one that asks for a file.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
-use egui::{Button, Color32, Context, Id, Key, Modal, RichText, ScrollArea, TextEdit, Ui};
+use egui::{Button, Context, Id, Key, Modal, RichText, ScrollArea, TextEdit, Ui};
 
 use super::theme;
-use crate::document::{Command, View};
+use crate::document::{Authoring, Command, Inputs, View};
 use crate::files::{self, Format};
 use crate::formats::raster;
-use crate::script::{OpInfo, ParamValue, importer};
+use crate::script::{OpInfo, ParamValue, importer, sources};
 use crate::terrain::BankLink;
 use crate::text;
 
@@ -19,13 +19,13 @@ pub enum Answer<T> {
     Given(T),
 }
 
-/// True to save, false to throw the changes away.
-pub fn ask_about_unsaved(context: &Context, view: &View) -> Answer<bool> {
-    let body = |ui: &mut Ui| drop(ui.label(format!("{} has changes that are not saved.", view.title)));
-    match modal(context, "Save your changes?", body, &["Save", "Don't save"]) {
-        Answer::Given(button) => Answer::Given(button == 0),
-        Answer::Waiting => Answer::Waiting,
-        Answer::Cancelled => Answer::Cancelled,
+impl<T> Answer<T> {
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Answer<U> {
+        match self {
+            Self::Waiting => Answer::Waiting,
+            Self::Cancelled => Answer::Cancelled,
+            Self::Given(answer) => Answer::Given(change(answer)),
+        }
     }
 }
 
@@ -33,15 +33,14 @@ pub fn ask_about_unsaved(context: &Context, view: &View) -> Answer<bool> {
 pub fn modal(context: &Context, title: &str, body: impl FnOnce(&mut Ui), buttons: &[&str]) -> Answer<usize> {
     let shown = Modal::new(Id::unique("dialog")).show(context, |ui| {
         ui.set_width(500.0);
-        ui.label(RichText::new(title).heading().color(Color32::WHITE));
+        theme::heading(ui, title);
         ui.add_space(4.0);
         body(ui);
         ui.add_space(8.0);
         let mut answer = Answer::Waiting;
         ui.horizontal(|ui| {
             for (index, &label) in buttons.iter().enumerate() {
-                let main = Button::new(RichText::new(label).color(Color32::BLACK)).fill(theme::ACCENT);
-                if ui.add(if index == 0 { main } else { Button::new(label) }).clicked() {
+                if ui.add(if index == 0 { theme::main_button(label) } else { Button::new(label) }).clicked() {
                     answer = Answer::Given(index);
                 }
             }
@@ -59,13 +58,19 @@ pub fn modal(context: &Context, title: &str, body: impl FnOnce(&mut Ui), buttons
     }
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum FileJob {
+    Live,
+    Recording,
+    OpsFolder,
     Open,
     Save,
     Export,
-    /// An image, for this param of the chosen tool.
-    Choose(String),
+    /// For a param of the chosen tool.
+    Choose {
+        param: String,
+        is_image: bool,
+    },
     /// A tile bank, for the op `use_bank`.
     Bank,
 }
@@ -94,9 +99,10 @@ impl FileDialog {
     pub fn new(job: FileJob, view: &View) -> Self {
         let stem = Path::new(&view.title).file_stem().unwrap_or_default().to_string_lossy();
         let name = match job {
-            FileJob::Open | FileJob::Choose(_) | FileJob::Bank => String::new(),
+            FileJob::Recording => format!("{stem} recording.lua"),
             FileJob::Save => format!("{stem}.drum"),
             FileJob::Export => format!("{stem}.glb"),
+            _ => String::new(),
         };
         let (folder, entries, complaint) = Default::default();
         let mut dialog = Self {
@@ -120,7 +126,18 @@ impl FileDialog {
                 "Open",
                 "A .drum, .bpt, zone file or heightmap. With no name, all the zones in this folder open as one world.",
             ),
-            FileJob::Choose(_) => ("Choose", "A grey image or a heightmap: PNG, TIFF, EXR or RAW."),
+            FileJob::Live => {
+                ("Open", "A Lua script. Its result is shown, and made again whenever it is saved.")
+            }
+            FileJob::Recording => (
+                "Save",
+                "A Lua script that does all of it again, for 'drumlin run'. The terrain that it starts from is written beside it.",
+            ),
+            FileJob::OpsFolder => ("Add", "With no name, this folder is added."),
+            FileJob::Choose { is_image: false, .. } => {
+                ("Choose", "A file for the tool to read, or the name of one for it to write.")
+            }
+            FileJob::Choose { .. } => ("Choose", "A grey image or a heightmap: PNG, TIFF, EXR or RAW."),
             FileJob::Bank => (
                 "Use bank",
                 "A NeL .bank, or 'builtin'. With no name, the images in this folder become the materials.",
@@ -211,7 +228,7 @@ impl FileDialog {
         (self.replacing, self.complaint, self.selects_name) = (None, String::new(), true);
         if entry.ends_with(MAIN_SEPARATOR) {
             self.enter(&self.folder.join(entry));
-            self.name.retain(|_| !matches!(self.job, FileJob::Open | FileJob::Bank));
+            self.name.retain(|_| matches!(self.job, FileJob::Save | FileJob::Export | FileJob::Recording));
         } else {
             self.name = entry;
         }
@@ -219,7 +236,9 @@ impl FileDialog {
 
     fn read_folder(&self, folder: &Path) -> Vec<String> {
         let suits = |path: &Path| match (&self.job, Format::of(path)) {
-            (FileJob::Choose(_), _) => path.extension().is_some_and(|found| {
+            (FileJob::Live | FileJob::Recording | FileJob::OpsFolder, _) => sources::is_lua(path),
+            (FileJob::Choose { is_image: false, .. }, _) => true,
+            (FileJob::Choose { .. }, _) => path.extension().is_some_and(|found| {
                 raster::EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known))
             }),
             (FileJob::Bank, format) => format == Ok(Format::Bank) || files::is_material(path),
@@ -246,11 +265,14 @@ impl FileDialog {
         let mut path = self.folder.join(self.name.trim().trim_matches('"'));
         let openable = files::expand(std::slice::from_ref(&path)).is_ok_and(|files| files[0].is_file());
         if self.job == FileJob::Open && openable {
-            return Ok(Chosen::Command(Command::Open {
-                inputs: vec![path],
-                context: Vec::new(),
-                bank: None,
-            }));
+            return Ok(Chosen::Command(Command::Open(Inputs { files: vec![path], ..Inputs::default() })));
+        }
+        if self.job == FileJob::Live && path.is_file() {
+            return Ok(Chosen::Command(Command::Live(path, Inputs::default())));
+        }
+        if self.job == FileJob::OpsFolder && path.exists() {
+            let folder = if path.is_dir() { path } else { self.folder.clone() };
+            return Ok(Chosen::Command(Command::Author(Authoring::AddFolder(folder))));
         }
         let is_built_in = self.name.trim() == BankLink::BUILT_IN;
         if self.job == FileJob::Bank && (path.exists() || is_built_in) {
@@ -264,7 +286,9 @@ impl FileDialog {
                 params: [("bank".to_owned(), ParamValue::Text(path))].into(),
             }));
         }
-        if let (FileJob::Choose(param), true) = (&self.job, path.is_file()) {
+        if let FileJob::Choose { param, is_image } = &self.job
+            && (path.is_file() || !is_image && !path.exists())
+        {
             return Ok(Chosen::Param(param.clone(), path));
         }
         if path.is_dir() {
@@ -272,7 +296,7 @@ impl FileDialog {
             self.name.clear();
             return Err("Choose a file, or type its name.".to_owned());
         }
-        if matches!(self.job, FileJob::Open | FileJob::Choose(_) | FileJob::Bank) {
+        if !matches!(self.job, FileJob::Save | FileJob::Export | FileJob::Recording) {
             return Err("There is no such file.".to_owned());
         }
         if self.job == FileJob::Save {
@@ -282,7 +306,13 @@ impl FileDialog {
                 Err(_) => drop(path.add_extension("drum")),
             }
         }
-        let targets = files::targets(&view.terrain, &path).map_err(|error| error.cause)?;
+        if self.job == FileJob::Recording && !sources::is_lua(&path) {
+            path.add_extension("lua");
+        }
+        let targets = match self.job {
+            FileJob::Recording => vec![path.clone(), path.with_extension("start.drum")],
+            _ => files::targets(&view.terrain, &path).map_err(|error| error.cause)?,
+        };
         let existing: Vec<_> = targets
             .iter()
             .filter(|file| file.exists())
@@ -291,10 +321,10 @@ impl FileDialog {
         if !existing.is_empty() && self.replacing.replace(path.clone()).as_ref() != Some(&path) {
             return Err(format!("This would replace {}.", text::list(existing)));
         }
-        Ok(Chosen::Command(if self.job == FileJob::Save {
-            Command::Save { path, replace: true }
-        } else {
-            Command::Export { path, only_changed: self.only_changed && self.is_zones() }
+        Ok(Chosen::Command(match self.job {
+            FileJob::Save => Command::Save { path, replace: true },
+            FileJob::Recording => Command::SaveRecording(path),
+            _ => Command::Export { path, only_changed: self.only_changed && self.is_zones() },
         }))
     }
 }

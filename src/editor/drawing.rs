@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use egui::{Color32, Event, Key, Modifiers, PointerButton, Pos2, Stroke as Pen};
 
+use glam::DVec3;
+
+use super::clicks;
 use super::picking::Picker;
 use super::pointer::Frame;
 use super::stroke::{self, Stroke};
@@ -18,6 +21,8 @@ const SLOP: f32 = 4.0;
 
 enum Gesture {
     Stroke(Stroke),
+    /// From this place on the ground.
+    Drag(DVec3),
     /// A new point or, until the pointer leaves the place where it was pressed, one that is held.
     Point {
         pressed_at: Option<Pos2>,
@@ -87,6 +92,18 @@ impl Drawing {
         match kind {
             GizmoKind::Tiles => {}
             GizmoKind::Point => paint_handles(frame, at),
+            GizmoKind::Drag => {
+                let shown = self.held.as_ref().and_then(|held| held.shown.as_ref()?.params.get(&held.param));
+                if let Some(ParamValue::Path(path)) = shown {
+                    let ends: Vec<DVec3> = path
+                        .0
+                        .iter()
+                        .flatten()
+                        .map(|point| point.plan.extend(point.height.unwrap_or_default()))
+                        .collect();
+                    clicks::paint(&frame.ui.painter_at(frame.response.rect), frame.picker.camera, &ends);
+                }
+            }
             _ => self.paint_ring(frame, op, at, modifiers),
         }
     }
@@ -117,6 +134,9 @@ impl Drawing {
         frame.ui.memory_mut(egui::Memory::stop_text_input);
         let gesture = if kind.is_brush() {
             Gesture::Stroke(Stroke::new(gizmo.kind, frame.picker, at))
+        } else if kind == GizmoKind::Drag {
+            let Some(start) = frame.picker.place(at) else { return };
+            Gesture::Drag(start)
         } else {
             let handle = handle_at(frame, at);
             params.extend(handle.iter().flat_map(|handle| handle.params.clone()));
@@ -150,8 +170,9 @@ impl Drawing {
                 Some(stroke.path(picker)).filter(|path| !path.0.is_empty()).map(ParamValue::Path)
             }
             Gesture::Point { pressed_at: Some(_) } => return Some(tool),
-            Gesture::Point { .. } => {
-                picker.ground(at).map(|hit| ParamValue::Vector((hit.position * 100.0).round() / 100.0))
+            Gesture::Point { .. } => picker.place(at).map(ParamValue::Vector),
+            Gesture::Drag(start) => {
+                picker.place(at).filter(|end| end != start).map(|end| clicks::path(&[*start, end]))
             }
         };
         let Some(value) = value else { return held.shown.clone() };
@@ -180,6 +201,7 @@ fn handle_at<'a>(frame: &Frame<'a>, at: Pos2) -> Option<&'a GuideHandle> {
     frame
         .view
         .guide
+        .overlay
         .handles
         .iter()
         .filter(|handle| distance(handle) <= REACH)
@@ -189,7 +211,7 @@ fn handle_at<'a>(frame: &Frame<'a>, at: Pos2) -> Option<&'a GuideHandle> {
 fn paint_handles(frame: &Frame, at: Option<Pos2>) {
     let (painter, hovered) =
         (frame.ui.painter_at(frame.response.rect), at.and_then(|at| handle_at(frame, at)));
-    for handle in &frame.view.guide.handles {
+    for handle in &frame.view.guide.overlay.handles {
         let (radius, color) =
             if hovered == Some(handle) { (7.0, theme::HOVER) } else { (5.0, theme::ACCENT) };
         if let Some(point) = frame.picker.camera.project(handle.at) {

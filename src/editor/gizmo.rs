@@ -28,6 +28,10 @@ pub struct Gizmo {
     pub origin: DVec3,
     /// Of one that has a single arrow.
     pub direction: DVec3,
+    /// The one part that it has, where its kind has more.
+    pub only: Option<Part>,
+    /// In points.
+    pub size: f64,
 }
 
 struct Piece {
@@ -37,6 +41,9 @@ struct Piece {
 }
 
 impl Gizmo {
+    pub fn new(kind: GizmoKind, origin: DVec3, direction: DVec3) -> Self {
+        Self { kind, origin, direction, only: None, size: SIZE }
+    }
     pub fn part_at(self, camera: &Camera, at: Pos2) -> Option<Part> {
         let distances = self.pieces(camera).into_iter().map(|piece| (piece.distance(at), piece.part));
         distances
@@ -77,16 +84,20 @@ impl Gizmo {
 
     /// The metres that one point spans at the gizmo.
     fn scale(self, camera: &Camera) -> f64 {
-        camera.axes()[2].dot(self.origin - camera.eye) * camera.point_angle()
+        camera.metres_per_point(self.origin)
     }
 
     fn pieces(self, camera: &Camera) -> Vec<Piece> {
-        let (length, view) = (SIZE * self.scale(camera), (self.origin - camera.eye).normalize_or_zero());
+        let (length, view) = (self.size * self.scale(camera), camera.ray_to(self.origin).direction);
         let mut pieces = Vec::new();
         let mut add = |part, color, points: &[DVec3]| {
             let points: Option<Vec<Pos2>> =
                 points.iter().map(|&point| camera.project(self.origin + point * length)).collect();
-            pieces.extend(points.map(|points| Piece { part, points, color }));
+            pieces.extend(points.filter(|_| self.only.is_none_or(|only| only == part)).map(|points| Piece {
+                part,
+                points,
+                color,
+            }));
         };
         let [right, up, _] = camera.axes();
         let square = [right + up, up - right, -right - up, right - up].map(|corner| corner * 0.07);
@@ -94,9 +105,11 @@ impl Gizmo {
             GizmoKind::Height if view.dot(self.direction).abs() > 0.98 => {
                 add(Part::Axis(self.direction), theme::AXES[2], &[up * 0.2, up])
             }
-            GizmoKind::Height => {
-                add(Part::Axis(self.direction), theme::AXES[2], &[DVec3::ZERO, self.direction])
-            }
+            GizmoKind::Height => add(
+                Part::Axis(self.direction),
+                if self.direction.z == 0.0 { theme::ACCENT } else { theme::AXES[2] },
+                &[DVec3::ZERO, self.direction],
+            ),
             GizmoKind::Scale => add(Part::Center, Color32::WHITE, &square),
             _ => {}
         }
@@ -172,7 +185,8 @@ impl Grab {
                 let center = camera.project(self.gizmo.origin)?;
                 let swept = f64::from((self.start - center).angle() - (at - center).angle());
                 self.turned = swept + TAU * ((self.turned - swept) / TAU).round();
-                let degrees = self.turned.to_degrees() * axis.dot(camera.eye - self.gizmo.origin).signum();
+                let degrees =
+                    self.turned.to_degrees() * -axis.dot(camera.ray_to(self.gizmo.origin).direction).signum();
                 vec![ParamValue::Number(round(degrees, 2.0)), ParamValue::Vector(axis)]
             }
             (GizmoKind::Scale, part) => {
@@ -197,12 +211,14 @@ impl Grab {
 
     /// How far the pointer has moved along the part, in the world.
     fn shift(&self, camera: &Camera, at: Pos2) -> Option<DVec3> {
-        let from_eye = self.gizmo.origin - camera.eye;
+        let from_eye = self.gizmo.origin - camera.ray_to(self.gizmo.origin).origin;
         let on_plane = |normal: DVec3, at: Pos2| {
-            let direction = camera.ray(at).direction;
-            let distance = from_eye.dot(normal) / direction.dot(normal);
+            let ray = camera.ray(at);
+            let distance = (self.gizmo.origin - ray.origin).dot(normal) / ray.direction.dot(normal);
             // Towards the horizon the point runs off to infinity.
-            (0.0..50.0 * from_eye.length()).contains(&distance).then_some(direction * distance)
+            (0.0..50.0 * from_eye.length())
+                .contains(&distance)
+                .then_some(ray.origin + ray.direction * distance)
         };
         let across = |normal: DVec3| Some(on_plane(normal, at)? - on_plane(normal, self.start)?);
         match self.part {

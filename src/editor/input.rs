@@ -9,6 +9,8 @@ use macroquad::miniquad::{self, KeyCode, KeyMods, MouseButton, window};
 pub struct Input {
     events: VecDeque<Event>,
     modifiers: Modifiers,
+    /// Frames to go before the next event.
+    settling: u8,
     /// Physical pixels to one of egui's points.
     pub scale: f32,
 }
@@ -21,6 +23,10 @@ impl Input {
     /// The events for one frame. An immediate-mode interface sees only the state at a frame's end,
     /// so quick clicks and keys that piled up behind a slow frame each get a frame of their own.
     pub fn take(&mut self) -> Vec<Event> {
+        if self.settling > 0 {
+            self.settling -= 1;
+            return Vec::new();
+        }
         let is_turning_point = |event: &Event| match event {
             Event::Key { key, pressed, modifiers, .. } => {
                 *pressed && (key.name().len() > 1 || modifiers.command)
@@ -29,7 +35,11 @@ impl Input {
         };
         let count =
             self.events.iter().position(is_turning_point).map_or(self.events.len(), |first| first.max(1));
-        self.events.drain(..count).collect()
+        let events: Vec<Event> = self.events.drain(..count).collect();
+        // A dialog takes two frames to get the keyboard, and what is typed ahead must reach it.
+        let may_open_one = |event: &Event| matches!(event, Event::Key { key, modifiers, .. } if is_turning_point(event) && (modifiers.command || *key == Key::Enter || key.name().starts_with('F')));
+        self.settling = if events.iter().any(may_open_one) { 2 } else { 0 };
+        events
     }
 
     fn position(&self, x: f32, y: f32) -> Pos2 {
@@ -119,6 +129,7 @@ impl Input {
 
     /// The release of a key that was held, such as the Alt of Alt+Tab, goes to another window.
     pub fn focus_lost(&mut self) {
+        self.events.extend([Event::WindowFocused(false), Event::WindowFocused(true)]);
         self.set_modifiers(Modifiers::NONE);
     }
 

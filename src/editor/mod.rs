@@ -3,14 +3,26 @@
 //!
 //! `App` is the whole interface and needs no display. `window` and `gpu` put it on a screen.
 
+mod acting;
+mod actions;
 mod app;
 mod camera;
+mod clicks;
+mod completion;
+mod console;
 mod dialogs;
+mod dials;
 mod drawing;
+mod falloff;
+mod finder;
 mod gizmo;
 mod gpu;
+mod history;
 mod idle;
 mod input;
+mod key_sheet;
+mod keys;
+mod layout;
 mod menus;
 mod outliner;
 mod overlay;
@@ -19,11 +31,17 @@ mod params;
 mod picking;
 mod pointer;
 mod problems;
+mod prompt;
+mod questions;
+mod roaming;
+mod settings;
 mod shading;
 mod status;
 mod stroke;
 mod theme;
+mod tool_list;
 mod tools;
+mod view_controls;
 mod viewport;
 mod window;
 

@@ -7,6 +7,7 @@ use super::camera::Camera;
 use super::theme;
 use crate::bezier;
 use crate::document::View;
+use crate::script::{GuideLabel, Rgb};
 use crate::terrain::{Control, EdgeId, Element, Id, Level, PatchId, Terrain, VertexId};
 
 /// With more selected vertices than this, their handles would only hide the ground.
@@ -20,9 +21,10 @@ pub struct Line {
 }
 
 pub fn lines(view: &View, hovered: Option<Element>) -> Vec<Line> {
-    let guide = view.guide.lines.iter().map(|line| {
+    let guide = view.guide.overlay.lines.iter().map(|line| {
         let color = match line.extra {
             _ if view.objection.is_some() => theme::REFUSED,
+            _ if let Some(color) = line.color => rgb(color),
             true => theme::EXTRA,
             false => theme::HOVER,
         };
@@ -32,6 +34,27 @@ pub fn lines(view: &View, hovered: Option<Element>) -> Vec<Line> {
         outline(&view.terrain, element).into_iter().map(move |points| Line { points, color })
     });
     guide.chain(marked).collect()
+}
+
+pub fn rgb([red, green, blue]: Rgb) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+/// Those with no place stand in a column from `corner`.
+pub fn paint_labels(painter: &Painter, camera: &Camera, view: &View, mut corner: egui::Pos2) {
+    const MOST: usize = 300;
+    for GuideLabel { text, at, color } in view.guide.overlay.labels.iter().take(MOST) {
+        let color = color.map_or(Color32::WHITE, rgb);
+        match at.map(|at| camera.project(at).filter(|at| camera.rect.contains(*at))) {
+            Some(at) => {
+                at.into_iter().for_each(|at| label(painter, at, egui::Align2::CENTER_CENTER, text, color))
+            }
+            None => {
+                label(painter, corner, egui::Align2::LEFT_TOP, text, color);
+                corner.y += 8.0 + 15.0 * text.lines().count() as f32;
+            }
+        }
+    }
 }
 
 fn highlights(view: &View, hovered: Option<Element>) -> impl Iterator<Item = (Element, Color32)> {

@@ -1,84 +1,180 @@
 //! A widget for each param, made from its declaration.
 
-use egui::{ComboBox, DragValue, Grid, Response, TextEdit, Ui};
+use egui::{ComboBox, DragValue, Grid, Response, Slider, SliderClamping, TextEdit, Ui};
+use lucide_icons::Icon;
 
 use super::dialogs::FileJob;
-use super::palette;
-use crate::script::{Param, ParamKind, ParamValue, Params};
+use super::{falloff, palette, theme};
+use crate::script::{Falloff, Param, ParamKind, ParamValue, Params};
 use crate::terrain::{Level, Terrain};
 use crate::text;
 
+const LABEL_WIDTH: f32 = 82.0;
+/// Kept free for the button that resets a value.
+const RESET_WIDTH: f32 = 26.0;
+
+/// What a widget needs of the window.
+#[derive(Clone, PartialEq)]
+pub enum Request {
+    Browse(FileJob),
+    /// A click on the ground, for this param.
+    Place(String),
+}
+
 /// `values` holds only what the user has set, so an op's new defaults show when it reloads.
-/// Returns whether any changed. `browsing` is set when the user asks to choose a file.
 pub fn show(
     ui: &mut Ui,
-    params: &[Param],
+    declared: &[Param],
+    is_wanted: impl Fn(&Param) -> bool,
     values: &mut Params,
     terrain: &Terrain,
-    browsing: &mut Option<FileJob>,
-) -> bool {
-    let before = values.clone();
-    let value_of = |name: &str| {
-        before.get(name).or_else(|| params.iter().find(|param| param.name == name)?.default.as_ref())
+    request: &mut Option<Request>,
+) {
+    let is_wide = |param: &Param| {
+        param.default.is_some()
+            && matches!(param.kind, ParamKind::TileSet | ParamKind::Rules | ParamKind::Falloff)
     };
-    let is_shown = |param: &&Param| {
-        param.when.iter().all(|(name, wanted)| value_of(name).is_some_and(|value| wanted.contains(value)))
+    let shown: Vec<&Param> =
+        declared.iter().filter(|param| is_wanted(param) && param.is_shown(declared, values)).collect();
+    let width = ui.available_width() - LABEL_WIDTH - RESET_WIDTH - 8.0;
+    let mut edit = |ui: &mut Ui, param: &Param| {
+        let old = values.get(&param.name).or(param.default.as_ref()).cloned();
+        let mut value = old.clone();
+        match &mut value {
+            Some(value) if is_wide(param) => {
+                drop(ui.push_id(&param.name, |ui| wide(ui, param, value, terrain, request)))
+            }
+            value => row(ui, param, value, width, terrain, request),
+        }
+        match value {
+            value if value == old => {}
+            Some(value) if param.default.as_ref() != Some(&value) => {
+                drop(values.insert(param.name.clone(), value))
+            }
+            _ => drop(values.remove(&param.name)),
+        }
     };
-    let (wide, narrow): (Vec<&Param>, Vec<&Param>) = params
-        .iter()
-        .filter(is_shown)
-        .partition(|param| matches!(param.kind, ParamKind::TileSet | ParamKind::Rules));
-    for param in wide {
-        let old = value_of(&param.name).map(ParamValue::to_string).unwrap_or_default();
-        let mut text = old.clone();
-        if param.kind == ParamKind::Rules {
-            let field = drafted(ui, &mut text, |draft| {
+    for (index, alike) in shown.chunk_by(|a, b| is_wide(a) == is_wide(b)).enumerate() {
+        let rows = |ui: &mut Ui| alike.iter().for_each(|param| edit(ui, param));
+        if is_wide(alike[0]) {
+            ui.vertical(rows);
+        } else {
+            Grid::new(index).num_columns(2).spacing([6.0, 5.0]).min_col_width(LABEL_WIDTH).show(ui, rows);
+        }
+    }
+}
+
+fn wide(
+    ui: &mut Ui,
+    param: &Param,
+    value: &mut ParamValue,
+    terrain: &Terrain,
+    request: &mut Option<Request>,
+) {
+    match value {
+        ParamValue::Path(path) if let Some(mut curve) = Falloff::from_path(path) => {
+            falloff::show(ui, param, &mut curve);
+            *path = curve.to_path();
+        }
+        ParamValue::Text(text) if param.kind == ParamKind::Rules => {
+            let field = drafted(ui, text, |draft| {
                 TextEdit::multiline(draft).desired_width(f32::INFINITY).font(egui::TextStyle::Small)
             });
             named(field, &param.label).on_hover_text(&param.doc);
-        } else if ui.push_id(&param.name, |ui| palette::show(ui, terrain, &mut text)).inner {
-            *browsing = Some(FileJob::Bank);
         }
-        values.extend((text != old).then(|| (param.name.clone(), ParamValue::Text(text))));
+        ParamValue::Text(set) => {
+            if palette::show(ui, terrain, set) {
+                *request = Some(Request::Browse(FileJob::Bank));
+            }
+        }
+        _ => {}
     }
-    Grid::new("params").num_columns(2).spacing([10.0, 6.0]).min_col_width(64.0).show(ui, |ui| {
-        for param in narrow {
-            let (mut value, title) = (value_of(&param.name).cloned(), param.label.clone());
-            let label = if param.default.is_some() {
-                ui.label(title)
-            } else {
-                let mut given = value.is_some();
-                let checkbox = ui.checkbox(&mut given, title);
-                value = given.then(|| value.unwrap_or_else(|| param.neutral()));
-                checkbox
-            };
-            let label = if param.doc.is_empty() { label } else { label.on_hover_text(&param.doc) };
-            match &mut value {
-                Some(value) => drop(ui.horizontal(|ui| {
-                    widget(ui, param, value, &label, terrain);
-                    if param.kind == ParamKind::Image && named(ui.button("…"), "Browse").clicked() {
-                        *browsing = Some(FileJob::Choose(param.name.clone()));
-                    }
-                    if param.kind == ParamKind::Bank && named(ui.button("…"), "Browse").clicked() {
-                        *browsing = Some(FileJob::Bank);
-                    }
-                })),
-                None => drop(ui.weak("automatic")),
-            }
-            ui.end_row();
-            match value {
-                value if value.as_ref() == value_of(&param.name) => {}
-                Some(value) => drop(values.insert(param.name.clone(), value)),
-                None => drop(values.remove(&param.name)),
-            }
-        }
-    });
-    *values != before
 }
 
-fn widget(ui: &mut Ui, param: &Param, value: &mut ParamValue, label: &Response, terrain: &Terrain) {
+fn row(
+    ui: &mut Ui,
+    param: &Param,
+    value: &mut Option<ParamValue>,
+    width: f32,
+    terrain: &Terrain,
+    request: &mut Option<Request>,
+) {
+    let label = ui.allocate_ui([LABEL_WIDTH, 18.0].into(), |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Wrap);
+        if param.default.is_some() {
+            return ui.label(&param.label);
+        }
+        let mut given = value.is_some();
+        let checkbox = ui.checkbox(&mut given, &param.label);
+        *value = given.then(|| value.take().unwrap_or_else(|| param.neutral()));
+        checkbox
+    });
+    let label = label.inner.on_hover_ui(|ui| _ = (ui.label(param.help()), ui.monospace(&param.name)));
+    ui.horizontal(|ui| {
+        let Some(value) = value else { return drop(ui.weak("automatic")) };
+        ui.spacing_mut().item_spacing.x = 3.0;
+        let has_list = !suggestions(param.kind, terrain).is_empty();
+        let asks = match param.kind {
+            ParamKind::Image => {
+                Some(Request::Browse(FileJob::Choose { param: param.name.clone(), is_image: true }))
+            }
+            ParamKind::File => {
+                Some(Request::Browse(FileJob::Choose { param: param.name.clone(), is_image: false }))
+            }
+            ParamKind::Bank => Some(Request::Browse(FileJob::Bank)),
+            ParamKind::Point => Some(Request::Place(param.name.clone())),
+            _ => None,
+        };
+        let width = width - if has_list || asks.is_some() { 30.0 } else { 0.0 };
+        (ui.spacing_mut().text_edit_width, ui.spacing_mut().combo_width) = (width - 8.0, width);
+        widget(ui, param, value, &label, terrain, width);
+        if let Some(asks) = asks {
+            let (icon, name) = if param.kind == ParamKind::Point {
+                (Icon::Crosshair, "Pick it on the ground")
+            } else {
+                (Icon::FolderOpen, "Browse")
+            };
+            *request = theme::icon_button(ui, icon, name).clicked().then_some(asks).or(request.take());
+        }
+        if let Some(default) = param.default.as_ref().filter(|&default| default != value)
+            && theme::icon_button(ui, Icon::RotateCcw, &format!("Reset {}", param.label)).clicked()
+        {
+            *value = default.clone();
+        }
+    });
+    ui.end_row();
+}
+
+/// A hard range serves if it is short enough to aim in.
+pub fn slider_range(param: &Param) -> Option<[f64; 2]> {
+    param.soft.or(param
+        .min
+        .zip(param.max)
+        .filter(|(min, max)| min < max && max - min <= 360.0)
+        .map(<[f64; 2]>::from))
+}
+
+fn widget(
+    ui: &mut Ui,
+    param: &Param,
+    value: &mut ParamValue,
+    label: &Response,
+    terrain: &Terrain,
+    width: f32,
+) {
     let response = match value {
-        ParamValue::Number(number) => ui.add(drag_value(param, number)),
+        ParamValue::Number(number) => {
+            const FIELD_WIDTH: f32 = 62.0;
+            if let Some([low, high]) = slider_range(param) {
+                ui.spacing_mut().slider_width = width - FIELD_WIDTH - 3.0;
+                let slider =
+                    Slider::new(number, low..=high).clamping(SliderClamping::Edits).show_value(false);
+                ui.add(if param.is_whole() { slider.fixed_decimals(0) } else { slider.max_decimals(4) })
+                    .labelled_by(label.id);
+            }
+            let width = if slider_range(param).is_some() { FIELD_WIDTH } else { width };
+            ui.add_sized([width, 20.0], drag_value(param, number))
+        }
         ParamValue::Toggle(toggle) => ui.checkbox(toggle, ""),
         ParamValue::Vector(color) if param.kind == ParamKind::Color => {
             let mut channels = color.to_array().map(|channel| channel.round() as u8);
@@ -89,8 +185,8 @@ fn widget(ui: &mut Ui, param: &Param, value: &mut ParamValue, label: &Response, 
             }
             button
         }
-        ParamValue::Vector(vector) => return components(ui, param, vector.as_mut(), &["x", "y", "z"]),
-        ParamValue::Pair(pair) => return components(ui, param, pair, &["first", "second"]),
+        ParamValue::Vector(vector) => return components(ui, param, vector.as_mut(), &["x", "y", "z"], width),
+        ParamValue::Pair(pair) => return components(ui, param, pair, &["first", "second"], width),
         ParamValue::Path(path) => {
             let mut typed = path.to_string();
             let field = text_field(ui, &mut typed);
@@ -132,10 +228,14 @@ fn widget(ui: &mut Ui, param: &Param, value: &mut ParamValue, label: &Response, 
     response.labelled_by(label.id);
 }
 
-fn components(ui: &mut Ui, param: &Param, numbers: &mut [f64], names: &[&str]) {
-    ui.spacing_mut().item_spacing.x = 3.0;
+fn components(ui: &mut Ui, param: &Param, numbers: &mut [f64], names: &[&str], width: f32) {
+    ui.spacing_mut().button_padding.x = 2.0;
+    let size = [width / names.len() as f32 - 2.0, 20.0];
     for (number, &name) in numbers.iter_mut().zip(names) {
-        named(ui.add(drag_value(param, number)), &format!("{} {name}", param.label)).on_hover_text(name);
+        let field = drag_value(param, number)
+            .suffix("")
+            .custom_formatter(|number, _| ((number * 1e3).round() / 1e3).to_string());
+        named(ui.add_sized(size, field), &format!("{} {name}", param.label)).on_hover_text(name);
     }
 }
 
@@ -177,7 +277,7 @@ pub fn named(response: Response, name: &str) -> Response {
 }
 
 fn text_field(ui: &mut Ui, value: &mut String) -> Response {
-    drafted(ui, value, |draft| TextEdit::singleline(draft).desired_width(110.0))
+    drafted(ui, value, |draft| TextEdit::singleline(draft))
 }
 
 /// Half-typed text is not a value to redo the op with, so it counts once the field is left.
@@ -195,6 +295,7 @@ fn drafted(ui: &mut Ui, value: &mut String, field: impl FnOnce(&mut String) -> T
 
 fn drag_value<'a>(param: &Param, number: &'a mut f64) -> DragValue<'a> {
     let (suffix, speed) = match param.kind {
+        ParamKind::Point => ("", 0.5),
         ParamKind::Length => (" m", (number.abs() * 0.01).max(0.05)),
         ParamKind::Angle => ("°", 0.5),
         ParamKind::Integer | ParamKind::Seed => ("", 0.1),

@@ -45,8 +45,25 @@ impl Picker<'_> {
         self.first_hit(self.camera.ray(at))
     }
 
+    /// The same, in centimetres, so that it reads well as text.
+    pub fn place(self, at: Pos2) -> Option<DVec3> {
+        self.ground(at).map(|hit| (hit.position * 100.0).round() / 100.0)
+    }
+
     fn first_hit(self, ray: Ray) -> Option<Hit> {
-        self.index.pick(ray, |patch| !self.index.terrain().is_hidden(patch.element()))
+        self.hit(ray, |patch| !self.index.terrain().is_hidden(patch.element()))
+    }
+
+    /// It passes through what is cut away.
+    fn hit(self, ray: Ray, accept: impl Fn(PatchId) -> bool) -> Option<Hit> {
+        let Some(cut) = self.camera.cut else { return self.index.pick(ray, accept) };
+        let skipped = (cut.beyond(ray.origin).max(0.0) / -cut.normal.dot(ray.direction)).clamp(0.0, 1e9);
+        let hit = self.index.pick(Ray { origin: ray.origin + ray.direction * skipped, ..ray }, accept)?;
+        (cut.beyond(hit.position) < 1e-6).then_some(Hit { distance: hit.distance + skipped, ..hit })
+    }
+
+    fn is_cut_away(self, point: DVec3) -> bool {
+        self.camera.cut.is_some_and(|cut| cut.beyond(point) > 0.0)
     }
 
     /// At the current level.
@@ -93,8 +110,8 @@ impl Picker<'_> {
 
     /// What the camera turns about, or moves towards.
     pub fn anchor(self, at: Pos2) -> DVec3 {
-        self.index
-            .pick(self.camera.ray(at), |_| true)
+        self.ground(at)
+            .or_else(|| self.hit(self.camera.ray(at), |_| true))
             .map_or_else(|| self.camera.point_in_the_air(at), |hit| hit.position)
     }
 
@@ -131,7 +148,9 @@ impl Picker<'_> {
     /// All in a part of the screen, also what other ground hides. A patch counts by its centre.
     fn elements_in(self, level: Level, rect: Rect) -> Vec<u32> {
         let (terrain, mut patches) = (self.index.terrain(), self.patches_near(rect));
-        let inside = |point: DVec3| self.camera.project(point).is_some_and(|point| rect.contains(point));
+        let inside = |point: DVec3| {
+            !self.is_cut_away(point) && self.camera.project(point).is_some_and(|point| rect.contains(point))
+        };
         if matches!(level, Level::Patch | Level::Zone) {
             patches.retain(|&patch| inside(terrain.shape().net(patch).point(0.5, 0.5)));
             let patches: Vec<u32> = patches.into_iter().map(Id::number).collect();
@@ -182,8 +201,9 @@ impl Picker<'_> {
     }
 
     fn is_in_sight(self, point: DVec3) -> bool {
-        let (direction, distance) = (point - self.camera.eye).normalize_and_length();
-        self.first_hit(Ray { origin: self.camera.eye, direction })
-            .is_none_or(|hit| hit.distance > 0.99 * distance)
+        let ray = self.camera.ray_to(point);
+        let slack = 0.01 * self.camera.metres_per_point(point) / self.camera.point_angle();
+        !self.is_cut_away(point)
+            && self.first_hit(ray).is_none_or(|hit| hit.distance > ray.origin.distance(point) - slack)
     }
 }

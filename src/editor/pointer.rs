@@ -6,13 +6,16 @@ use std::sync::Arc;
 
 use egui::{Align2, Color32, Key, PointerButton, Pos2, Rect, Response, Stroke, StrokeKind, Ui, Vec2};
 
+use super::clicks::Clicks;
+use super::dials::Dials;
 use super::drawing::Drawing;
 use super::gizmo::{Gizmo, Grab, Part};
+use super::params::Request;
 use super::picking::{Picked, Picker};
 use super::tools::Tools;
 use super::{overlay, theme};
 use crate::document::{Command, ToolUse, View};
-use crate::script::{GizmoKind, OpInfo, ParamValue, StrokePath};
+use crate::script::{GizmoKind, OpInfo, ParamValue};
 use crate::terrain::{Element, Id, Level, SelectMode};
 
 /// All that one frame gives the pointer to work with.
@@ -45,11 +48,17 @@ pub struct Pointer {
     /// The tool that the worker was last told of.
     held: Option<ToolUse>,
     drawing: Drawing,
+    dials: Dials,
+    clicks: Clicks,
 }
 
 impl Pointer {
     pub fn is_dragging(&self) -> bool {
-        self.drag.is_some() || self.drawing.is_held()
+        self.drag.is_some() || self.drawing.is_held() || self.dials.is_held()
+    }
+
+    pub fn is_collecting(&self) -> bool {
+        self.clicks.is_collecting()
     }
 
     pub fn hovered(&self) -> Option<Element> {
@@ -60,22 +69,43 @@ impl Pointer {
         let (ui, response, view) = (frame.ui, frame.response, frame.view);
         let op = frame.tools.chosen(view);
         let kind = op.as_ref().and_then(|op| Some(op.gizmo.as_ref()?.kind));
-        if let Some((op, kind)) =
-            op.as_ref().zip(kind.filter(|kind| kind.is_brush() || *kind == GizmoKind::Point))
-        {
+        if let Some(Request::Place(name)) = frame.tools.request.clone() {
+            return self.pick_place(frame, &name, is_navigating);
+        }
+        let is_free = self.drag.is_none() && !self.drawing.is_held() && !self.is_collecting();
+        if let Some(op) = op.as_ref().filter(|op| is_free && self.dials.handle(frame, op, is_navigating)) {
+            self.under = None;
+            return self.hold(Some(frame.tools.with(op, [])), frame.commands);
+        }
+        if kind != Some(GizmoKind::Clicks) {
+            self.clicks.let_go(frame.commands);
+        }
+        if let Some((op, kind)) = op.as_ref().zip(kind.filter(|kind| kind.is_drawn())) {
             (self.under, self.drag) = (None, None);
             let over = ui
                 .input(|input| input.pointer.latest_pos())
-                .filter(|_| kind == GizmoKind::Tiles && !is_navigating && response.contains_pointer());
-            let place = over
-                .and_then(|at| frame.picker.ground(at))
-                .map(|hit| ParamValue::Path(StrokePath(vec![vec![hit.position.into()]])));
+                .filter(|_| !is_navigating && response.contains_pointer());
+            let place = match kind {
+                GizmoKind::Tiles => over
+                    .and_then(|at| frame.picker.ground(at))
+                    .map(|hit| super::clicks::path(&[hit.position])),
+                GizmoKind::Point => over
+                    .filter(|_| !self.drawing.is_held())
+                    .and_then(|at| frame.picker.place(at))
+                    .map(ParamValue::Vector),
+                _ => None,
+            };
             self.hold(Some(frame.tools.with(op, place)), frame.commands);
-            return self.drawing.handle(frame, op, kind, is_navigating);
+            return if kind == GizmoKind::Clicks {
+                self.clicks.handle(frame, op, is_navigating)
+            } else {
+                self.drawing.handle(frame, op, kind, is_navigating)
+            };
         }
         self.drawing.let_go(frame.commands);
-        let gizmo =
-            kind.zip(view.guide.anchor).map(|(kind, (origin, direction))| Gizmo { kind, origin, direction });
+        let gizmo = kind
+            .zip(view.guide.anchor)
+            .map(|(kind, (origin, direction))| Gizmo::new(kind, origin, direction));
         let (at, pressed_at) = ui.input(|input| (input.pointer.latest_pos(), input.pointer.press_origin()));
 
         let over = response
@@ -118,6 +148,23 @@ impl Pointer {
             Some(Drag::Gizmo { shown: Some(tool), .. }) => Some(tool.params.clone()),
             _ => None,
         };
+    }
+
+    fn pick_place(&mut self, frame: &mut Frame, param: &str, is_navigating: bool) {
+        self.under = None;
+        let Some(at) = frame.response.hover_pos().filter(|_| !is_navigating) else { return };
+        let painter = frame.ui.painter_at(frame.response.rect);
+        overlay::label(
+            &painter,
+            at + Vec2::new(22.0, 18.0),
+            Align2::LEFT_TOP,
+            &format!("Click to place '{param}'"),
+            Color32::WHITE,
+        );
+        if let Some(place) = frame.picker.place(at).filter(|_| frame.response.clicked()) {
+            frame.tools.request = None;
+            frame.commands.extend(frame.tools.set(frame.view, param, ParamValue::Vector(place)));
+        }
     }
 
     fn hold(&mut self, tool: Option<ToolUse>, commands: &mut Vec<Command>) {
@@ -240,7 +287,7 @@ fn begin(frame: &mut Frame, op: Option<Arc<OpInfo>>, gizmo: Option<Gizmo>, start
         if let Some(origin) = grabbed.map(|(gizmo, _)| gizmo.origin).or(on_selection.map(|hit| hit.position))
         {
             frame.tools.choose(op);
-            let gizmo = Gizmo { kind: GizmoKind::Height, origin, direction: glam::DVec3::Z };
+            let gizmo = Gizmo::new(GizmoKind::Height, origin, glam::DVec3::Z);
             return Drag::Gizmo {
                 op: op.clone(),
                 grab: Grab::new(gizmo, Part::Axis(gizmo.direction), start),

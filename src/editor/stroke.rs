@@ -74,9 +74,9 @@ fn narrow(at: DVec2) -> Pos2 {
 /// The pen is lifted where the pointer leaves the ground, or crosses a ridge to ground behind it.
 fn add_hit(runs: &mut Vec<Vec<DVec3>>, picker: Picker, at: DVec2) {
     let (hit, last) = (picker.ground(narrow(at)), runs.last().and_then(|run| run.last().copied()));
-    let gap = hit
-        .zip(last)
-        .map(|(hit, last)| hit.position.distance(last) / (STEP * hit.distance * picker.camera.point_angle()));
+    let gap = hit.zip(last).map(|(hit, last)| {
+        hit.position.distance(last) / (STEP * picker.camera.metres_per_point(hit.position))
+    });
     if last.is_some() && gap.is_none_or(|gap| gap > JUMP) {
         runs.push(Vec::new());
     }
@@ -128,7 +128,7 @@ fn on_screen(
 ) -> Option<([Pos2; 2], bool)> {
     Some((
         [camera.project(center + from)?, camera.project(center + to)?],
-        normal.dot(camera.eye - center - from) > 0.0,
+        normal.dot(camera.ray_to(center + from).direction) < 0.0,
     ))
 }
 

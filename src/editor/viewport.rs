@@ -4,22 +4,23 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use egui::{
-    Align2, Color32, FontId, PointerButton, Rect, Response, Sense, Stroke, TextureId, Ui, Vec2, pos2,
-};
+use egui::{Align2, Color32, PointerButton, Rect, Response, Sense, TextureId, Ui, Vec2, pos2};
 use glam::DVec3;
 
-use super::camera::Camera;
+use super::actions::Look;
+use super::camera::{Camera, Cut};
+use super::keys::Keys;
 use super::overlay::{self, Line};
 use super::picking::{Filters, Picker};
 use super::pointer::{Frame, Pointer};
+use super::roaming::Roaming;
 use super::shading::Shading;
 use super::theme;
 use super::tools::Tools;
 use crate::bounds::Bounds;
 use crate::document::{Command, View};
-use crate::script::{Problem, Tint};
-use crate::terrain::{Id, Level, Reach, Terrain};
+use crate::script::{Problem, Rgb, Tint};
+use crate::terrain::{Id, Level, NumberSet, Reach, Terrain};
 use crate::tess::{Detail, Tessellation};
 
 /// Stands for the picture of the scene in what egui paints.
@@ -28,6 +29,7 @@ pub const SCENE_TEXTURE: TextureId = TextureId::User(0);
 enum Drag {
     Orbit(DVec3),
     Pan(DVec3),
+    Turn,
 }
 
 #[derive(Default)]
@@ -40,7 +42,12 @@ pub struct Viewport {
     pub shading: Shading,
     pub lines: Vec<Line>,
     pub tints: Vec<Arc<Tint>>,
+    pub fills: Vec<(NumberSet, Rgb)>,
     pub hides_cage: bool,
+    /// Hidden ground is not drawn at all.
+    pub is_isolating: bool,
+    had_hidden: bool,
+    pub roaming: Option<Roaming>,
     pub filters: Filters,
     pub pointer: Pointer,
     /// Of the document that was last framed.
@@ -49,13 +56,23 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    pub fn show(&mut self, ui: &mut Ui, view: &View, tools: &mut Tools, commands: &mut Vec<Command>) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        tools: &mut Tools,
+        keys: &Keys,
+        commands: &mut Vec<Command>,
+    ) {
         let response =
             ui.allocate_response(ui.available_size().max(Vec2::splat(8.0)), Sense::CLICK | Sense::DRAG);
         self.camera.rect = response.rect;
         if !view.terrain.patches.is_empty() && self.framed.replace(view.generation) != Some(view.generation) {
+            (self.camera.cut, self.roaming) = (None, None);
             self.camera.frame(view.terrain.bounds(view.terrain.patches.ids()));
         }
+        let has_hidden = !view.terrain.workspace.hidden().is_empty();
+        self.is_isolating &= !std::mem::replace(&mut self.had_hidden, has_hidden) || has_hidden;
         let was_busy = self.pointer.is_dragging();
         if !was_busy {
             self.navigate(ui, &response);
@@ -66,7 +83,18 @@ impl Viewport {
         );
 
         self.repainted.extend(self.tessellation.repainted());
+        let world = self.tessellation.index().bounds();
+        self.camera.reach = if world.is_empty() {
+            0.0
+        } else {
+            world.center().distance(self.camera.eye) + world.size().length()
+        };
 
+        ui.painter().add(egui::Shape::gradient_rect(
+            response.rect,
+            egui::Direction::TopDown,
+            theme::BACKDROP,
+        ));
         // A picture in OpenGL has its first row at the bottom.
         ui.painter().image(
             SCENE_TEXTURE,
@@ -79,20 +107,64 @@ impl Viewport {
         self.pointer
             .handle(&mut Frame { ui, response: &response, view, picker, tools, commands }, is_navigating);
         self.lines = overlay::lines(view, self.pointer.hovered());
-        self.tints.clone_from(&view.guide.tints);
+        self.tints.clone_from(&view.guide.overlay.tints);
+        self.fills.clone_from(&view.guide.overlay.fills);
         if !was_busy {
-            response.context_menu(|ui| tools.menu(ui, view, commands));
+            response.context_menu(|ui| tools.menu(ui, view, keys, commands));
         }
         self.drag.take_if(|_| response.drag_stopped());
-        self.annotate(ui, view);
+        self.annotate(ui, view, keys);
     }
 
-    /// The selection, or everything if there is none.
-    pub fn frame_selection(&mut self, terrain: &Terrain) {
-        self.frame(
-            terrain
-                .bounds(terrain.selected_as(Level::Patch, Reach::Touching).into_iter().filter_map(Id::new)),
-        );
+    /// Returns what it needs of the document.
+    pub fn look(&mut self, look: Look, terrain: &Terrain) -> Option<Command> {
+        let picker = Picker { camera: &self.camera, index: self.tessellation.index(), filters: self.filters };
+        let (middle, world) = (self.camera.rect.center(), picker.index.bounds());
+        let (ground, held) = (picker.ground(middle).map(|hit| hit.position), picker.anchor(middle));
+        let selected = || {
+            terrain.bounds(terrain.selected_as(Level::Patch, Reach::Touching).into_iter().filter_map(Id::new))
+        };
+        if matches!(look, Look::FrameSelection | Look::FrameAll | Look::From(_) | Look::TogglePerspective) {
+            self.roaming = None;
+        }
+        match look {
+            Look::FrameSelection => self.frame(selected()),
+            Look::FrameAll => self.frame(Bounds::EMPTY),
+            Look::From(way) => self.camera.look_from(way, held),
+            Look::TogglePerspective => self.camera.set_flat(!self.camera.is_flat(), held),
+            Look::Roam(gait) if self.roaming.take().is_some_and(|roaming| roaming.gait == gait) => {}
+            Look::Roam(gait) => {
+                let nearest = || picker.index.nearest(held, f64::INFINITY, &|_| true).map(|hit| hit.position);
+                let ground = ground.or_else(nearest);
+                self.camera.set_flat(false, held);
+                self.roaming = Roaming::start(gait, &mut self.camera, ground);
+            }
+            Look::ToggleCage => self.hides_cage ^= true,
+            Look::ToggleBumps => self.tessellation.is_smooth ^= true,
+            Look::NextShading => self.shading = self.shading.next(),
+            Look::Shade(shading) => self.shading = shading,
+            Look::Isolate => {
+                let was_isolating = self.is_isolating && self.had_hidden;
+                self.is_isolating = !was_isolating && (self.had_hidden || !selected().is_empty());
+                let op = if was_isolating { "unhide_all" } else { "isolate" };
+                return Some(Command::Run { op: op.to_owned(), params: Default::default() });
+            }
+            Look::Cut { is_level }
+                if self.camera.cut.is_some_and(|cut| (cut.normal == DVec3::Z) == is_level) =>
+            {
+                self.camera.cut = None
+            }
+            Look::Cut { is_level } => {
+                let normal = if is_level { DVec3::Z } else { self.camera.axes()[0].cross(DVec3::Z) };
+                let through = Some(selected())
+                    .filter(|bounds| !bounds.is_empty())
+                    .map(Bounds::center)
+                    .or(ground)
+                    .unwrap_or(world.center());
+                self.camera.cut = through.is_finite().then(|| Cut { normal, offset: normal.dot(through) });
+            }
+        }
+        None
     }
 
     /// From the side that the ground faces, since it may be under an overhang or behind a hill.
@@ -106,7 +178,7 @@ impl Viewport {
     }
 
     /// Everything, if `bounds` is empty.
-    pub fn frame(&mut self, bounds: Bounds) {
+    fn frame(&mut self, bounds: Bounds) {
         self.camera.frame(if bounds.is_empty() { self.tessellation.index().bounds() } else { bounds });
     }
 
@@ -119,8 +191,12 @@ impl Viewport {
         let mut moved = response.drag_delta();
         if let Some(start) = pressed_at.filter(|_| response.drag_started()) {
             let turns = response.dragged_by(PointerButton::Secondary) || modifiers.alt;
-            self.drag = if response.dragged_by(PointerButton::Middle) || turns && modifiers.shift {
+            self.drag = if response.dragged_by(PointerButton::Middle)
+                || turns && modifiers.shift && self.roaming.is_none()
+            {
                 Some(Drag::Pan(anchor(&self.camera, start)))
+            } else if self.roaming.is_some() {
+                turns.then_some(Drag::Turn)
             } else {
                 turns.then(|| Drag::Orbit(anchor(&self.camera, start)))
             };
@@ -128,6 +204,7 @@ impl Viewport {
         }
         match self.drag.as_ref().filter(|_| moved != Vec2::ZERO) {
             Some(&Drag::Orbit(pivot)) => self.camera.orbit(pivot, moved),
+            Some(Drag::Turn) => self.camera.turn(moved * 0.6),
             Some(&Drag::Pan(held)) => self.camera.pan(held, moved),
             None => {}
         }
@@ -136,22 +213,21 @@ impl Viewport {
         };
         let notches: f32 = ui.input(|input| input.events.iter().map(wheel).sum());
         if let Some(at) = response.hover_pos().filter(|_| notches != 0.0) {
-            self.camera.zoom(anchor(&self.camera, at), 0.85f64.powf(notches.into()));
+            let (target, notches) = (anchor(&self.camera, at), f64::from(notches));
+            let step = 8.0 * self.camera.metres_per_point(target);
+            match (self.camera.cut.as_mut().filter(|_| modifiers.command), &mut self.roaming) {
+                (Some(cut), _) => cut.offset -= notches * step,
+                (_, Some(roaming)) => {
+                    roaming.speed = (roaming.speed * 1.25f64.powf(notches)).clamp(0.5, 5000.0)
+                }
+                _ => self.camera.zoom(target, 0.85f64.powf(notches)),
+            }
         }
+        self.roaming.iter().for_each(|roaming| roaming.step(ui, &mut self.camera, self.tessellation.index()));
     }
 
-    fn annotate(&self, ui: &Ui, view: &View) {
+    fn annotate(&self, ui: &Ui, view: &View, keys: &Keys) {
         let (rect, painter) = (self.camera.rect, ui.painter_at(self.camera.rect));
-        if view.terrain.patches.is_empty() {
-            let hint = "No terrain yet.\nApply the Grid tool, or open a file with Ctrl+O.";
-            painter.text(
-                rect.center(),
-                Align2::CENTER_CENTER,
-                hint,
-                FontId::proportional(16.0),
-                theme::FAINT,
-            );
-        }
         let corner = rect.left_top() + Vec2::splat(14.0);
         self.shading.legend(&painter, corner);
         if self.shading == Shading::Textured && view.terrain.bank.loaded().is_none() {
@@ -163,26 +239,26 @@ impl Viewport {
                 theme::WARNING,
             );
         }
-        let help = "Right-drag orbits   Middle-drag pans   Wheel zooms   F frames";
+        let has_legend = self.shading != Shading::Textured || view.terrain.bank.loaded().is_none();
+        overlay::paint_labels(
+            &painter,
+            &self.camera,
+            view,
+            corner + Vec2::Y * if has_legend { 64.0 } else { 0.0 },
+        );
+        let usual = || {
+            format!(
+                "Right-drag orbits   Middle-drag pans   Wheel zooms   {} shows all keys",
+                keys.text("help.keys")
+            )
+        };
+        let help = self.roaming.as_ref().map_or_else(usual, Roaming::help);
         overlay::label(
             &painter,
             rect.right_bottom() - Vec2::new(12.0, 10.0),
             Align2::RIGHT_BOTTOM,
-            help,
+            &help,
             Color32::LIGHT_GRAY,
         );
-
-        let (center, [right, up, _]) = (rect.left_bottom() + Vec2::new(44.0, -44.0), self.camera.axes());
-        for (axis, (name, color)) in ["X", "Y", "Z"].into_iter().zip(theme::AXES).enumerate() {
-            let along = Vec2::new(right[axis] as f32, -up[axis] as f32);
-            painter.line_segment([center, center + along * 24.0], Stroke::new(2.0, color));
-            painter.text(
-                center + along * 33.0,
-                Align2::CENTER_CENTER,
-                name,
-                FontId::proportional(11.0),
-                color,
-            );
-        }
     }
 }

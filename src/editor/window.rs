@@ -11,21 +11,24 @@ use super::App;
 use super::gpu::Gpu;
 use super::idle::Sleeper;
 use super::input::{self, Input};
+use super::layout::Layout;
 use crate::document::Command;
 use crate::script::HostOptions;
+use crate::workshop::Home;
 
 /// Keeps a display with no vertical sync from being drawn to flat out.
 const SHORTEST_FRAME: Duration = Duration::from_millis(7);
 
 /// Returns when the window has closed.
-pub fn run(options: HostOptions, first: Command) -> Result<(), String> {
+pub fn run(options: HostOptions, home: Option<Home>, first: Command) -> Result<(), String> {
     if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
         return Err("the editor needs a display, and DISPLAY is not set; 'drumlin --help' lists the commands that need none".to_owned());
     }
+    let size = Layout::read(home.as_ref().map(Home::window).as_ref()).size;
     let settings = miniquad::conf::Conf {
         window_title: "Drumlin".to_owned(),
-        window_width: 1360,
-        window_height: 840,
+        window_width: size[0] as i32,
+        window_height: size[1] as i32,
         high_dpi: true,
         icon: None,
         platform: miniquad::conf::Platform { linux_wm_class: "drumlin", ..Default::default() },
@@ -39,7 +42,12 @@ pub fn run(options: HostOptions, first: Command) -> Result<(), String> {
         miniquad::start(settings, move || {
             std::panic::set_hook(usual_hook);
             has_opened.set(true);
-            Box::new(Window::new(options, first).unwrap_or_else(|error| {
+            // X11 took the size for pixels, where the other systems take it for points.
+            if cfg!(target_os = "linux") && window::dpi_scale() != 1.0 {
+                let [width, height] = size.map(|side| (side * window::dpi_scale()) as u32);
+                window::set_window_size(width, height);
+            }
+            Box::new(Window::new(options, home, first).unwrap_or_else(|error| {
                 eprintln!("error: cannot set up the window: {error}");
                 std::process::exit(1)
             }))
@@ -67,12 +75,16 @@ struct Window {
 }
 
 impl Window {
-    fn new(options: HostOptions, first: Command) -> Result<Self, Box<dyn std::error::Error>> {
+    fn new(
+        options: HostOptions,
+        home: Option<Home>,
+        first: Command,
+    ) -> Result<Self, Box<dyn std::error::Error>> {
         let ((sleeper, wake), context) = (Sleeper::new()?, egui::Context::default());
         let mut input = Input::default();
         input.scale = window::dpi_scale();
         Ok(Self {
-            app: App::new(&context, options, first, wake),
+            app: App::new(&context, options, home, first, wake),
             context,
             gpu: Gpu::new()?,
             input,

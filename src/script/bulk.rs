@@ -1,10 +1,11 @@
 //! `bulk`: arithmetic on whole buffers, where a loop in Lua would take ten times as long. Each
 //! function changes its first buffer.
 
-use mlua::{Buffer, Lua, Table};
+use mlua::{Buffer, FromLuaMulti, Function, Lua, Table};
 use rayon::prelude::*;
 
 use super::convert::{Point, Whole, fail, record};
+use super::timing::primitive;
 
 /// A brush's lattice is one of these, and wakes no thread.
 const BATCH: usize = 32_768;
@@ -92,12 +93,19 @@ pub(super) fn table(lua: &Lua) -> mlua::Result<Table> {
         pairwise(lua, marks, weights, |old: &mut u32, weight| *old = if weight >= 0.5 { mark } else { *old })
     };
     record!(lua, {
-        "scale" = lua.create_function(|lua, (values, factor, offset): (_, f64, f64)| each(lua, values, |value| value * factor + offset))?,
-        "add" = lua.create_function(|lua, (values, others, factor): (_, _, f64)| pairwise(lua, values, others, |value: &mut f64, other| *value += factor * other))?,
-        "multiply" = lua.create_function(|lua, (values, others)| pairwise(lua, values, others, |value: &mut f64, other| *value *= other))?,
-        "max" = lua.create_function(|lua, (values, others)| pairwise(lua, values, others, |value: &mut f64, other| *value = value.max(other)))?,
-        "band" = lua.create_function(band)?,
-        "blend" = lua.create_function(blend)?,
-        "mark" = lua.create_function(mark)?,
+        "scale" = timed(lua, |lua, (values, factor, offset): (_, f64, f64)| each(lua, values, |value| value * factor + offset))?,
+        "add" = timed(lua, |lua, (values, others, factor): (_, _, f64)| pairwise(lua, values, others, |value: &mut f64, other| *value += factor * other))?,
+        "multiply" = timed(lua, |lua, (values, others)| pairwise(lua, values, others, |value: &mut f64, other| *value *= other))?,
+        "max" = timed(lua, |lua, (values, others)| pairwise(lua, values, others, |value: &mut f64, other| *value = value.max(other)))?,
+        "band" = timed(lua, band)?,
+        "blend" = timed(lua, blend)?,
+        "mark" = timed(lua, mark)?,
     })
+}
+
+fn timed<A: FromLuaMulti>(
+    lua: &Lua,
+    work: impl Fn(&Lua, A) -> mlua::Result<()> + 'static,
+) -> mlua::Result<Function> {
+    lua.create_function(move |lua, arguments| primitive(|| work(lua, arguments)))
 }

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use crate::files::{self, FileError};
+use glam::{DVec2, DVec3};
 use mlua::{AnyUserData, Lua, MultiValue, Table, Value};
 
 use super::bindings::Ground;
-use super::convert::fail;
+use super::convert::{Point, fail};
 use super::declaration::{Op, OpInfo};
 use super::param::{self, ParamValue, Params};
-use super::{Event, Failure, FailureKind, ParamKind, Problem, Purpose, Vm};
+use super::{Event, Failure, FailureKind, Falloff, Param, ParamKind, Problem, Purpose, Vm};
+use crate::files::{self, FileError};
 use crate::terrain::Terrain;
 use crate::text;
 
@@ -73,7 +74,7 @@ impl Vm {
                 "the first argument of an op is the terrain, as in ops.{name}(terrain, {{}})"
             ));
         };
-        let op = self.op(name).map_err(|failure| failure.located(lua))?;
+        let op = self.op(lua, name).map_err(|failure| failure.located(lua))?;
         let (mut params, mut functions) = (Params::new(), Vec::new());
         for pair in given.iter().flat_map(Table::pairs::<String, Value>) {
             let (key, value) = pair?;
@@ -88,6 +89,12 @@ impl Vm {
                 .or_else(|error| fail(format!("{name}: '{key}': {}", Failure::from(error).message)))?;
             params.insert(key, value);
         }
+        if let Some(preset) = params.remove("preset") {
+            let saved = self
+                .preset(lua, &op.info, &preset.to_string())
+                .map_err(|failure| if failure.place.is_some() { failure } else { failure.located(lua) })?;
+            params = saved.into_iter().chain(params).collect();
+        }
         let params =
             param::complete(&op.info.params, &params).or_else(|cause| fail(format!("{name}: {cause}")))?;
         if self.nesting.get() > 0 {
@@ -101,7 +108,9 @@ impl Vm {
         };
         let call = OpCall { op: op.info, params, before, had_functions: !functions.is_empty(), result };
         let values = values.and_then(|values| {
-            if let Ok(outcome) = &call.result {
+            if let Ok(outcome) = &call.result
+                && !self.is_rehearsal.get()
+            {
                 self.export.borrow_mut().written_by_ops.extend(outcome.write_files()?);
             }
             Ok(values)
@@ -120,11 +129,8 @@ impl Vm {
 
     /// Values that a script gives for later use with an op, without its defaults.
     pub(super) fn checked(&self, lua: &Lua, name: &str, given: Params) -> mlua::Result<Params> {
-        let op = self.op(name).map_err(|failure| failure.located(lua))?;
-        let mut checked =
-            param::complete(&op.info.params, &given).or_else(|cause| fail(format!("{name}: {cause}")))?;
-        checked.retain(|name, _| given.contains_key(name));
-        Ok(checked)
+        let op = self.op(lua, name).map_err(|failure| failure.located(lua))?;
+        param::checked(&op.info.params, &given).or_else(|cause| fail(format!("{name}: {cause}")))
     }
 
     /// The terrain must be settled, and `params` complete.
@@ -144,7 +150,7 @@ impl Vm {
         self.allow_files(&op.info, params);
         let before = ground.borrow::<Ground>()?.terrain.clone();
         let values = self.run_body(lua, op, ground, params, functions);
-        self.given_images.take();
+        self.readable.take();
         let values = values?;
         self.watchdog.next_step();
         let mut ground = ground.borrow_mut::<Ground>()?;
@@ -183,6 +189,18 @@ impl Vm {
         ))
     }
 
+    pub(super) fn may_read(&self, path: &std::path::Path) -> mlua::Result<()> {
+        match &*self.readable.borrow() {
+            Some(given) if !given.iter().any(|file| file == path) => fail(
+                "an op can read only a path that the user gave in one of its 'file', 'image' or 'mask' params",
+            ),
+            _ if path.as_os_str().is_empty() => {
+                Err(Failure::new(FailureKind::Refused, "choose a file first").into())
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// An op reaches only the files that its params name. A mask names them in quotes.
     pub(super) fn allow_files(&self, op: &OpInfo, params: &Params) {
         let of_kind = |kind: ParamKind| {
@@ -199,9 +217,9 @@ impl Vm {
                 .collect()
         };
         self.given_files.replace(of_kind(ParamKind::File).map(PathBuf::from).collect());
-        let images = of_kind(ParamKind::Image).chain(of_kind(ParamKind::Bank));
+        let images = [ParamKind::Image, ParamKind::Bank, ParamKind::File].into_iter().flat_map(of_kind);
         let images = images.chain(of_kind(ParamKind::Mask).chain(of_kind(ParamKind::Rules)).flat_map(quoted));
-        self.given_images.replace(Some(images.map(PathBuf::from).collect()));
+        self.readable.replace(Some(images.map(PathBuf::from).collect()));
     }
 
     fn run_body(
@@ -219,7 +237,7 @@ impl Vm {
             .located(lua));
         }
         self.use_file(lua, &op.info.file)?;
-        let table = param_table(lua, op, params)?;
+        let table = param_table(lua, &op.info.name, &op.info.params, params, Some(ground))?;
         functions.iter().try_for_each(|(name, function)| table.raw_set(name.as_str(), function))?;
         let before = ground.borrow::<Ground>()?.clone();
         // Each op has random numbers of its own, so its result does not depend on its caller.
@@ -239,15 +257,50 @@ impl Vm {
 }
 
 /// Reading a param that was never declared is an error, where plain Lua would give nil.
-pub(super) fn param_table(lua: &Lua, op: &Op, params: &Params) -> mlua::Result<Table> {
+pub(super) fn param_table(
+    lua: &Lua,
+    owner: &str,
+    declared: &[Param],
+    params: &Params,
+    ground: Option<&AnyUserData>,
+) -> mlua::Result<Table> {
     let table = lua.create_table_from(params.clone())?;
-    let info = op.info.clone();
+    for param in declared {
+        match (param.kind, params.get(&param.name)) {
+            (ParamKind::Point, Some(&ParamValue::Pair([x, y]))) => {
+                let under = match ground {
+                    Some(ground) => {
+                        Vm::of(lua).ground_under(&ground.borrow::<Ground>()?.terrain, DVec2::new(x, y), None)
+                    }
+                    None => Some(DVec3::new(x, y, 0.0)),
+                };
+                let nothing = || {
+                    Failure::new(
+                        FailureKind::Refused,
+                        format!("'{}': there is no ground at {x},{y}", param.name),
+                    )
+                };
+                table.raw_set(param.name.as_str(), Point(under.ok_or_else(nothing)?))?;
+            }
+            (ParamKind::Falloff, Some(ParamValue::Path(path)))
+                if let Some(curve) = Falloff::from_path(path) =>
+            {
+                // It stays a list of points, so that it can be handed on to another op.
+                let points: Table = table.raw_get::<Table>(param.name.as_str())?.raw_get(1)?;
+                let at = lua.create_function(move |_, (_, x): (Value, f64)| Ok(curve.at(x)))?;
+                points.set_metatable(Some(lua.create_table_from([("__call", at)])?))?;
+                table.raw_set(param.name.as_str(), points)?;
+            }
+            _ => {}
+        }
+    }
+    let (owner, names): (_, Vec<String>) =
+        (owner.to_owned(), declared.iter().map(|param| param.name.clone()).collect());
     let missing = lua.create_function(move |_, (_, key): (Value, String)| {
-        let names = || info.params.iter().map(|param| &param.name);
-        if names().any(|name| *name == key) {
+        if names.contains(&key) {
             Ok(())
         } else {
-            fail(format!("{} declares no param '{key}'{}", info.name, text::suggestion(&key, names())))
+            fail(format!("{owner} declares no param '{key}'{}", text::suggestion(&key, &names)))
         }
     })?;
     table.set_metatable(Some(lua.create_table_from([("__index", missing)])?))?;

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use lucide_icons::Icon;
 use mlua::{Function, Table, Value};
 
 use super::convert::{Fields, Named, fail};
+use super::gizmo::{Dial, DialKind, Gizmo, only_gizmo, read_gizmo};
 use super::param::{Param, ParamKind, ParamValue, Params, RESERVED_NAMES};
 use crate::terrain::Level;
 use crate::text;
@@ -17,92 +19,14 @@ crate::named_enum! {
     Purpose { #[default] Edit = "edit", Select = "select", Report = "report", Check = "check" }
 }
 
-crate::named_enum! {
-    /// How the pointer sets an op's params.
-    GizmoKind {
-        /// Arrows and planes, for a vector.
-        Move = "move",
-        /// Rings, for an angle and an axis.
-        Rotate = "rotate",
-        /// For a vector of factors.
-        Scale = "scale",
-        /// One arrow, for a length.
-        Height = "height",
-        /// The edge under the pointer. Hovering previews and a click applies.
-        Edge = "edge",
-        /// One vertex, dragged onto another.
-        Link = "link",
-/// A brush: a path over the ground, whether Ctrl is held, and the radius and hardness of its ring.
-Stroke = "stroke",
-/// The same, but the path is from a point on the ground to one in the plane of the screen.
-Pull = "pull",
-/// A brush that goes by tiles: a path, and optionally whether Ctrl is held, and its size in steps. Its
-/// overlay gets the place under the pointer as the path.
-Tiles = "tiles",
-/// A place on the ground, whether Ctrl is held, and whether Shift is. Any further params are
-/// those that the handles of its overlay set.
-Point = "point",
-    }
-}
-
-impl GizmoKind {
-    /// It acts on the elements under the pointer, where the others stand at an anchor.
-    pub fn follows_pointer(self) -> bool {
-        !matches!(self, Self::Move | Self::Rotate | Self::Scale | Self::Height)
-    }
-
-    pub fn is_brush(self) -> bool {
-        matches!(self, Self::Stroke | Self::Pull | Self::Tiles)
-    }
-    fn params(self) -> &'static [ParamKind] {
-        match self {
-            Self::Move | Self::Scale => &[ParamKind::Vector],
-            Self::Rotate => &[ParamKind::Angle, ParamKind::Vector],
-            Self::Height => &[ParamKind::Length],
-            Self::Edge => &[ParamKind::Integer],
-            Self::Link => &[ParamKind::Integer; 2],
-            Self::Stroke | Self::Pull => {
-                &[ParamKind::Path, ParamKind::Toggle, ParamKind::Length, ParamKind::Number]
-            }
-            Self::Tiles => &[ParamKind::Path, ParamKind::Toggle, ParamKind::Integer],
-            Self::Point => &[ParamKind::Vector, ParamKind::Toggle, ParamKind::Toggle],
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Gizmo {
-    pub kind: GizmoKind,
-    /// The names of the params that it sets.
-    pub params: Vec<String>,
-    /// With Shift held, it takes over a drag of the selection from any tool.
-    pub on_shift_drag: bool,
-    /// The brush that stands in for this one while Shift is held.
-    pub shift: Option<String>,
-}
-
-impl Gizmo {
-    /// The param that says how far a brush reaches.
-    pub fn size(&self) -> Option<&String> {
-        self.params.get(2).filter(|_| self.kind.is_brush())
-    }
-
-    /// Those of its params that only the pointer sets.
-    pub fn pointed(&self) -> &[String] {
-        match self.kind {
-            kind if kind.is_brush() => &self.params[..self.params.len().min(2)],
-            kind if kind.follows_pointer() => &self.params,
-            _ => &[],
-        }
-    }
-}
-
 /// All that the panel, the command line and the docs know of an op.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OpInfo {
     pub name: String,
     pub label: String,
     pub doc: String,
+    /// A name from the Lucide set.
+    pub icon: Option<char>,
     pub group: String,
     pub file: PathBuf,
     /// The file of the op with this name that it replaces.
@@ -125,6 +49,19 @@ pub struct OpInfo {
 }
 
 impl OpInfo {
+    /// The values that differ from their defaults, in the order of the declaration.
+    pub fn unusual<'a>(&'a self, params: &'a Params) -> impl Iterator<Item = (&'a Param, &'a ParamValue)> {
+        let given = self.params.iter().filter_map(|param| Some((param, params.get(&param.name)?)));
+        given.filter(|(param, value)| param.default.as_ref() != Some(value))
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        super::sources::inside_built_in(&self.file).is_some()
+    }
+
+    pub fn is_drawn(&self) -> bool {
+        self.gizmo.as_ref().is_some_and(|gizmo| gizmo.kind.is_drawn())
+    }
     pub fn applies_at(&self, level: Level) -> bool {
         self.levels.is_empty() || self.levels.contains(&level)
     }
@@ -136,6 +73,7 @@ pub(super) struct Op {
     pub run: Function,
     pub anchor: Option<Function>,
     pub overlay: Option<Function>,
+    pub panel: Option<Function>,
 }
 
 /// `None` if the value is a module and makes no claim to be an op.
@@ -165,38 +103,19 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
             "gizmo",
             "anchor",
             "overlay",
+            "panel",
+            "icon",
             "listed",
             "extensions",
             "confirm",
         ],
     )?;
     let Some(run) = fields.get("run")? else { return fail("an op needs a 'run' function") };
-    let params: Vec<Table> = fields.get("params")?.unwrap_or_default();
-    if fields
-        .get::<Table>("params")?
-        .is_some_and(|table| table.pairs::<Value, Value>().count() != params.len())
-    {
-        return fail("'params' is a list, as in params = { param.length(\"step\", { default = 4 }) }");
-    }
-    let params: Vec<Param> = params.iter().map(read_param).collect::<mlua::Result<_>>()?;
-    for (index, param) in params.iter().enumerate() {
-        if params[..index].iter().any(|earlier| earlier.name == param.name) {
-            return fail(format!("two params are named '{}'", param.name));
-        }
-        for (name, value) in
-            param.when.iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value)))
-        {
-            let checked = super::param::complete(&params, &Params::from([(name.clone(), value.clone())]));
-            checked.or_else(|cause| fail(format!("in 'when' of '{}': {cause}", param.name)))?;
-        }
-    }
+    let params = fields.get("params")?.as_ref().map_or(Ok(Vec::new()), read_params)?;
     let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let levels: Vec<Named<Level>> = fields.get("levels")?.unwrap_or_default();
     let gizmo = fields.get::<Table>("gizmo")?.map(|table| read_gizmo(&table, &params)).transpose()?;
-    let anchor: Option<Function> = fields.get("anchor")?;
-    if anchor.is_none() && gizmo.as_ref().is_some_and(|gizmo| !gizmo.kind.follows_pointer()) {
-        return fail("this gizmo needs a place to stand: add anchor = require(\"drumlin.transform\").center");
-    }
+    let gizmo = only_gizmo(gizmo, &params)?;
     let extensions: Vec<String> = fields.get("extensions")?.unwrap_or_default();
     if !extensions.is_empty() && params.iter().all(|param| param.kind != ParamKind::Image) {
         return fail("an op with 'extensions' needs an 'image' param, for the file");
@@ -205,6 +124,7 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
         gizmo,
         extensions,
         key: fields.get("key")?,
+        icon: fields.get("icon")?.map(icon).transpose()?,
         confirm: fields.get("confirm")?,
         listed: fields.toggle("listed")?.unwrap_or(true),
         label: fields.get("label")?.unwrap_or_else(|| text::title(&name)),
@@ -218,28 +138,58 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
         purpose: fields.get::<Named<Purpose>>("purpose")?.unwrap_or_default().0,
         opens_seams: fields.toggle("opens_seams")?.unwrap_or_default(),
     };
-    Ok(Some(Op { info: Arc::new(info), run, anchor, overlay: fields.get("overlay")? }))
+    Ok(Some(Op {
+        info: Arc::new(info),
+        run,
+        anchor: fields.get("anchor")?,
+        overlay: fields.get("overlay")?,
+        panel: fields.get("panel")?,
+    }))
 }
 
-fn read_gizmo(table: &Table, declared: &[Param]) -> mlua::Result<Gizmo> {
-    let fields = Fields::new(table, &["kind", "params", "on_shift_drag", "shift"])?;
-    let Some(Named::<GizmoKind>(kind)) = fields.get("kind")? else { return fail("a gizmo needs a 'kind'") };
-    let params: Vec<String> = fields.get("params")?.unwrap_or_default();
-    let kinds =
-        params.iter().map(|name| declared.iter().find(|param| param.name == *name).map(|param| param.kind));
-    let checked = if kind == GizmoKind::Point { kind.params().len() } else { usize::MAX };
-    let needed = if kind == GizmoKind::Tiles { params.len().max(1) } else { usize::MAX };
-    if !kinds.take(checked).eq(kind.params().iter().copied().map(Some).take(needed)) {
-        return fail(format!(
-            "the 'params' of a {kind} gizmo must name the op's params of these kinds: {}",
-            text::list(kind.params().iter().map(|kind| kind.name()))
-        ));
+pub(super) fn read_params(list: &Table) -> mlua::Result<Vec<Param>> {
+    if list.pairs::<Value, Value>().count() != list.raw_len() {
+        return fail("'params' is a list, as in params = { param.length(\"step\", { default = 4 }) }");
     }
-    let on_shift_drag = fields.toggle("on_shift_drag")?.unwrap_or_default();
-    if on_shift_drag && kind != GizmoKind::Height {
-        return fail("only a height gizmo can be driven by Shift and a drag");
+    let params: Vec<Param> =
+        list.sequence_values().map(|table| read_param(&table?)).collect::<mlua::Result<_>>()?;
+    for (index, param) in params.iter().enumerate() {
+        if params[..index].iter().any(|earlier| earlier.name == param.name) {
+            return fail(format!("two params are named '{}'", param.name));
+        }
+        let places = || params.iter().filter(|other| other.kind.is_place()).map(|other| &other.name);
+        if let Some(at) = param
+            .dial
+            .as_ref()
+            .and_then(|dial| dial.at.as_ref())
+            .filter(|&at| !places().any(|name| name == at))
+        {
+            return fail(format!(
+                "'{}' stands at '{at}', which is no point or path{}",
+                param.name,
+                text::suggestion(at, places())
+            ));
+        }
+        for (name, value) in
+            param.when.iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value)))
+        {
+            let checked = super::param::complete(&params, &Params::from([(name.clone(), value.clone())]));
+            checked.or_else(|cause| fail(format!("in 'when' of '{}': {cause}", param.name)))?;
+        }
     }
-    Ok(Gizmo { kind, params, on_shift_drag, shift: fields.get("shift")? })
+    Ok(params)
+}
+
+fn icon(name: String) -> mlua::Result<char> {
+    Icon::try_from(name.as_str()).map(char::from).or_else(|_| {
+        let all =
+            ('\u{e000}'..='\u{f8ff}').filter_map(|letter| Some(Icon::try_from(letter).ok()?.to_string()));
+        fail(format!(
+            "'icon' names one of the Lucide set, which has no {}{}",
+            text::quoted(&name),
+            text::suggestion(&name, all)
+        ))
+    })
 }
 
 /// A value, or a list of them.
@@ -268,21 +218,43 @@ pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
     }
     let own: &[&str] = match kind {
         ParamKind::Choice => &["choices"],
-        ParamKind::Toggle | ParamKind::Path | ParamKind::Color => &[],
+        ParamKind::Toggle | ParamKind::Color => &[],
+        ParamKind::Path | ParamKind::Point => &["gizmo"],
         kind if kind.is_text() => &[],
+        ParamKind::Number | ParamKind::Integer => &["min", "max", "soft"],
+        ParamKind::Length | ParamKind::Angle => &["min", "max", "soft", "gizmo", "at"],
+        ParamKind::Vector => &["min", "max", "gizmo", "at"],
         _ => &["min", "max"],
     };
     let fields = Fields::new(
         table,
         &[&["name", "kind", "label", "doc", "default", "optional", "when"], own].concat(),
     )?;
+    let dial = fields
+        .get::<Named<DialKind>>("gizmo")?
+        .map(|dial| dial.0)
+        .or((kind == ParamKind::Point).then_some(DialKind::Move));
+    if let Some(dial) = dial.filter(|dial| !dial.suits().contains(&kind)) {
+        let suited =
+            DialKind::ALL.iter().filter(|other| other.suits().contains(&kind)).map(|other| other.name());
+        return fail(format!(
+            "'{name}' cannot have a {dial} gizmo; a {kind} can have {}",
+            text::list(suited)
+        ));
+    }
+    let at = fields.get("at")?;
     let mut param = Param {
         kind,
+        dial: dial.map(|kind| Dial { kind, at }),
+        soft: fields.get("soft")?,
         label: fields.get("label")?.unwrap_or_else(|| text::title(&name)),
         doc: fields.get("doc")?.unwrap_or_default(),
         default: fields.get("default")?,
-        min: fields.get("min")?.or((kind == ParamKind::Color).then_some(0.0)),
-        max: fields.get("max")?.or((kind == ParamKind::Color).then_some(255.0)),
+        min: fields.get("min")?.or(matches!(kind, ParamKind::Color | ParamKind::Falloff).then_some(0.0)),
+        max: fields
+            .get("max")?
+            .or((kind == ParamKind::Color).then_some(255.0))
+            .or((kind == ParamKind::Falloff).then_some(1.0)),
         choices: fields.get("choices")?.unwrap_or_default(),
         when: fields
             .get::<BTreeMap<String, OneOf>>("when")?
@@ -299,6 +271,16 @@ pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
         .contains(&param.min.unwrap_or(f64::MIN))
     {
         return fail(format!("the min of '{}' must not be above its max", param.name));
+    }
+    if let Some([low, high]) = param.soft {
+        let is_inside =
+            param.min.unwrap_or(f64::MIN) <= low && low < high && high <= param.max.unwrap_or(f64::MAX);
+        if !is_inside {
+            return fail(format!(
+                "'soft' of '{}' must be a rising pair between its min and its max",
+                param.name
+            ));
+        }
     }
     if !fields.toggle("optional")?.unwrap_or_default() {
         let default: ParamValue = param.default.take().unwrap_or_else(|| param.neutral());

@@ -30,6 +30,18 @@ pub struct Failure {
     /// The calls that led there, innermost first.
     pub traceback: Vec<Place>,
     pub element: Option<Element>,
+    /// Its line, once `with_excerpt` has read it.
+    pub excerpt: Option<String>,
+}
+
+impl Place {
+    /// Its line as it is in the file now, after its number.
+    pub fn excerpt(&self) -> Option<String> {
+        const LONGEST: usize = 160;
+        let (number, source) = (self.line?, sources::read(self.file.as_ref()).ok()?);
+        let line: String = source.lines().nth(number.checked_sub(1)?)?.trim().chars().take(LONGEST).collect();
+        (!line.is_empty()).then(|| format!("{number} | {}", line.replace(char::is_control, " ")))
+    }
 }
 
 impl fmt::Display for Place {
@@ -113,31 +125,56 @@ fn plain_type(rust_type: &str) -> &str {
 
 impl Failure {
     pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), place: None, traceback: Vec::new(), element: None }
+        Self {
+            kind,
+            message: message.into(),
+            place: None,
+            traceback: Vec::new(),
+            element: None,
+            excerpt: None,
+        }
     }
 
     pub fn error(message: impl Into<String>) -> Self {
         Self::new(FailureKind::Error, message)
     }
 
-    /// Gives it a place, unless it has one.
+    /// Gives it a place, unless it has one. A message that starts with a key is about the line that sets it.
     pub fn or_at(mut self, file: &std::path::Path, line: Option<usize>) -> Self {
-        self.place.get_or_insert_with(|| Place { file: file.display().to_string(), line });
+        let of_key = || {
+            let (key, source) = (self.message.split('\'').nth(1)?, sources::read(file).ok()?);
+            let sets_it = |line: &str| {
+                line.split(['{', ','])
+                    .any(|part| part.split_once('=').is_some_and(|(name, _)| name.trim() == key))
+            };
+            source.lines().position(sets_it).map(|index| index + 1)
+        };
+        self.place = self
+            .place
+            .clone()
+            .or_else(|| Some(Place { file: file.display().to_string(), line: line.or_else(of_key) }));
         self
+    }
+
+    pub fn with_excerpt(self) -> Self {
+        Self { excerpt: self.place.as_ref().and_then(Place::excerpt), ..self }
     }
 
     /// Only the author of an op has a use for the line at which it refused.
     pub fn as_refusal_of(&self, op: &super::OpInfo) -> String {
-        if op.file.starts_with(sources::built_in("ops")) { self.message.clone() } else { self.to_string() }
+        if op.is_built_in() { self.message.clone() } else { self.to_string() }
     }
 
-    /// With the calls that led to it, if it is an error.
+    /// With its line and the calls that led to it, if it is an error.
     pub fn detailed(&self) -> String {
         let callers = self
             .traceback
             .iter()
             .filter(|&place| self.kind != FailureKind::Refused && Some(place) != self.place.as_ref());
-        callers.fold(self.to_string(), |text, place| format!("{text}\n    through {place}"))
+        let excerpt =
+            self.place.as_ref().filter(|_| self.kind != FailureKind::Refused).and_then(Place::excerpt);
+        let head = excerpt.map_or(self.to_string(), |line| format!("{self}\n    {line}"));
+        callers.fold(head, |text, place| format!("{text}\n    through {place}"))
     }
 
     /// Lua puts "file:line: " before its messages.
@@ -149,6 +186,10 @@ impl Failure {
                 format!("stopped: it needs more than {limit} MB of memory, which is the limit"),
             );
         }
+        let missing = text.split_once("missing method '").and_then(|(_, rest)| rest.split('\'').next());
+        let hint = missing
+            .map(|name| crate::text::suggestion(name, super::api::methods(None).map(|method| method.0)));
+        let text = &format!("{text}{}", hint.unwrap_or_default());
         let split = text.split_once(": ").and_then(|(place, message)| {
             let (file, line) = place.rsplit_once(':')?;
             Some((Place { file: file.to_owned(), line: Some(line.parse().ok()?) }, message))

@@ -7,7 +7,7 @@ use glam::DVec3;
 use mlua::{Function, Lua, MultiValue, Table, UserDataRefMut, Value, Variadic};
 
 use super::bindings::Ground;
-use super::convert::{Named, Whole, fail, record};
+use super::convert::{Fields, Named, Whole, fail, record};
 use super::{Event, Failure, FailureKind, Params, Vm, importer};
 use crate::files::{self, FileError};
 use crate::surface;
@@ -27,6 +27,8 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     globals.set("offer", lua.create_function(offer)?)?;
     globals.set("preset", lua.create_function(preset)?)?;
     globals.set("read_image", lua.create_function(super::images::read_image)?)?;
+    globals.set("read_terrain", lua.create_function(read_terrain)?)?;
+    globals.set("read_text", lua.create_function(read_text)?)?;
     globals.set("bulk", super::bulk::table(lua)?)?;
     globals.set("progress", lua.create_function(progress)?)?;
     let noise =
@@ -44,13 +46,17 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
 pub(super) fn native(lua: &Lua) -> mlua::Result<Table> {
     let check_param =
         lua.create_function(|_, table: Table| super::declaration::read_param(&table).map(drop))?;
-    let native = record!(lua, { "check_param" = check_param })?;
+    let check_keys = lua.create_function(|_, (table, known): (Table, Vec<String>)| {
+        Fields::new(&table, &known.iter().map(String::as_str).collect::<Vec<_>>()).map(drop)
+    })?;
+    let native = record!(lua, { "check_param" = check_param, "check_keys" = check_keys })?;
     native.set_readonly(true);
     Ok(native)
 }
 
 fn print(lua: &Lua, values: MultiValue) -> mlua::Result<()> {
     let texts: Vec<String> = values.iter().map(Value::to_string).collect::<mlua::Result<_>>()?;
+    Vm::of(lua).tell(Event::Printed(&texts.join("\t")));
     if Vm::of(lua).prints {
         writeln!(std::io::stdout(), "{}", texts.join("\t"))?;
     }
@@ -165,16 +171,29 @@ fn file_error(error: FileError) -> mlua::Error {
     crate::terrain::Refusal::from(error.to_string()).into()
 }
 
-fn outside_ops(vm: &Vm) -> mlua::Result<()> {
+fn read_terrain(lua: &Lua, path: PathBuf) -> mlua::Result<Ground> {
+    Vm::of(lua).may_read(&path)?;
+    let mut terrain = super::timing::primitive(|| files::open(&[path], &[])).map_err(file_error)?.terrain;
+    terrain.select_all(Level::Patch);
+    Ok(Ground::new(terrain))
+}
+
+fn read_text(lua: &Lua, path: PathBuf) -> mlua::Result<String> {
+    Vm::of(lua).may_read(&path)?;
+    let text = super::sources::read(&path).map_err(|error| file_error(FileError::new(&path, error)))?;
+    Ok(text.replace("\r\n", "\n"))
+}
+
+pub(super) fn outside_ops(vm: &Vm) -> mlua::Result<()> {
     if vm.nesting.get() > 0 { fail("files cannot be opened or saved from inside an op") } else { Ok(()) }
 }
 
 fn open(lua: &Lua, paths: Variadic<PathBuf>) -> mlua::Result<Ground> {
     let vm = Vm::of(lua);
     outside_ops(&vm)?;
-    let ops: Vec<_> = vm.registry.borrow().ops.values().map(|op| op.info.clone()).collect();
     if let [path] = paths.as_slice()
-        && let Some((op, params)) = importer(&ops, path)
+        && files::Format::of(path).is_err()
+        && let Some((op, params)) = importer(&vm.all_ops(lua), path)
     {
         let ground = lua.create_userdata(Ground::new(Terrain::default()))?;
         vm.call_from_lua(
@@ -198,6 +217,9 @@ fn open(lua: &Lua, paths: Variadic<PathBuf>) -> mlua::Result<Ground> {
 fn save(lua: &Lua, (mut ground, path): (UserDataRefMut<Ground>, PathBuf)) -> mlua::Result<()> {
     let vm = Vm::of(lua);
     outside_ops(&vm)?;
+    if vm.is_rehearsal.get() {
+        return Ok(ground.settle().map(drop)?);
+    }
     let report = files::export(&ground.settle()?, &path, &vm.export.borrow()).map_err(file_error)?;
     report.notes.iter().chain([&report.summary()]).for_each(|note| vm.tell(Event::Note(note)));
     vm.watchdog.next_step();

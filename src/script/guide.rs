@@ -1,149 +1,162 @@
-//! What an op shows before it is applied: where its gizmo stands, and its overlay.
-
-use std::sync::Arc;
+//! What an op shows before it is applied: where its gizmo and its dials stand, its overlay and its panel.
 
 use glam::DVec3;
-use mlua::{Function, Table, UserDataRef};
+use mlua::{Function, Lua, MultiValue, Table};
 
-use super::bindings::{Ground, Points, items};
+use super::bindings::Ground;
 use super::call::param_table;
-use super::convert::{Fields, Point, Whole, fail};
-use super::{Failure, FailureKind, Host, Params, param};
-use crate::surface::Lattice;
+use super::convert::Point;
+use super::declaration::Op;
+use super::{
+    DialKind, Failure, FailureKind, Host, Overlay, Param, ParamKind, ParamValue, Params, Vm, Widget, param,
+};
 use crate::terrain::Terrain;
-
-const LINE_STEPS: u32 = 8;
 
 #[derive(Clone, Debug, Default)]
 pub struct Guide {
+    /// The name of the op that it is of.
+    pub op: String,
     /// The gizmo's place, and the direction of one that has a single axis.
     pub anchor: Option<(DVec3, DVec3)>,
-    pub lines: Vec<GuideLine>,
-    /// Some of the lines lie on patches, and so show what the op would do there.
-    pub is_preview: bool,
-    pub handles: Vec<GuideHandle>,
-    pub tints: Vec<Arc<Tint>>,
+    pub dials: Vec<GuideDial>,
+    pub overlay: Overlay,
+    pub panel: Option<Vec<Widget>>,
+    /// Each of those fails alone.
+    pub failures: Vec<Failure>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct GuideLine {
-    pub points: Vec<DVec3>,
-    /// It was not asked for, but follows from what was.
-    pub extra: bool,
-}
-
-/// A point that a `point` gizmo can take hold of, and the params that doing so sets.
-#[derive(Clone, Debug, PartialEq)]
-pub struct GuideHandle {
-    pub at: DVec3,
-    pub params: Params,
-}
-
-/// The tiles on which a weight is above zero, as triangles.
-#[derive(Debug)]
-pub struct Tint {
-    pub color: [f32; 3],
-    /// In whole metres. Positions are relative to it.
+pub struct GuideDial {
+    pub param: Param,
+    pub kind: DialKind,
+    /// What the value is measured from.
     pub origin: DVec3,
-    pub positions: Vec<[f32; 3]>,
-    /// For each position, from 0 to 1.
-    pub weights: Vec<f32>,
-    pub indices: Vec<u32>,
+    pub value: ParamValue,
 }
+
+/// A terrain, and the params that an op has or had on it.
+pub type Setting<'a> = (&'a Terrain, &'a Params);
 
 impl Host {
-    /// Changes nothing. Where the op's `anchor` or `overlay` refuses, there is just nothing to show.
+    /// Changes nothing. Where a function refuses, there is just nothing to show.
     pub fn guide(
         &self,
         name: &str,
+        (terrain, params): Setting,
+        dials: Option<Setting>,
+        with_overlay: bool,
+    ) -> Guide {
+        let mut guide = Guide { op: name.to_owned(), ..Guide::default() };
+        let Ok(op) = self.vm.op(&self.lua, name) else { return guide };
+        let failures = &mut guide.failures;
+        if op.info.gizmo.as_ref().is_some_and(|gizmo| !gizmo.kind.follows_pointer()) {
+            guide.anchor = shown(self.job(|| self.anchor(&op, (terrain, params))), failures);
+        }
+        if let Some(setting) = dials.filter(|_| op.info.params.iter().any(|param| param.dial.is_some())) {
+            guide.dials = shown(self.job(|| self.dials(&op, setting)), failures);
+        }
+        if let Some(function) = op.overlay.as_ref().filter(|_| with_overlay) {
+            let read = || {
+                let parts: Option<Vec<Table>> =
+                    self.lua.unpack_multi(self.vm.ask(&self.lua, &op, function, terrain, params)?)?;
+                let mut overlay = Overlay::default();
+                parts.iter().flatten().try_for_each(|part| overlay.add(&self.lua, terrain, part))?;
+                Ok(overlay)
+            };
+            let placed = |failure: Failure| failure.or_at(&op.info.file, function.info().line_defined);
+            guide.overlay = shown(self.job(read).map_err(placed), failures);
+        }
+        guide.panel = shown(self.panel(name, terrain, params, None), failures).map(|(widgets, _)| widgets);
+        guide
+    }
+
+    /// The op's own, or else the middle of the selection.
+    fn anchor(&self, op: &Op, (terrain, params): Setting) -> Result<Option<(DVec3, DVec3)>, Failure> {
+        let lua = &self.lua;
+        let middle =
+            || lua.unpack::<Table>(self.vm.library_module(lua, "transform")?)?.get::<Function>("center");
+        let function = op.anchor.clone().map_or_else(middle, Ok)?;
+        let answer = lua.unpack_multi(self.vm.ask(lua, op, &function, terrain, params)?);
+        let (point, direction): (Option<Point>, Option<Point>) = answer
+            .map_err(|error| Failure::from(error).or_at(&op.info.file, function.info().line_defined))?;
+        let direction = direction.and_then(|direction| direction.0.try_normalize()).unwrap_or(DVec3::Z);
+        Ok(point.filter(|point| point.0.is_finite()).map(|point| (point.0, direction)))
+    }
+
+    /// A dial stands at the param that it names, or at the first that is a place, or at the anchor.
+    fn dials(&self, op: &Op, (terrain, given): Setting) -> Result<Vec<GuideDial>, Failure> {
+        let params = param::complete(&op.info.params, given).map_err(Failure::error)?;
+        let place = |param: &Param| match params.get(&param.name)? {
+            &ParamValue::Vector(point) => Some(point),
+            &ParamValue::Pair(plan) => self.vm.ground_under(terrain, plan.into(), None),
+            ParamValue::Path(path) => {
+                let first = path.0.first()?.first()?;
+                first
+                    .height
+                    .map(|z| first.plan.extend(z))
+                    .or_else(|| self.vm.ground_under(terrain, first.plan, None))
+            }
+            _ => None,
+        };
+        let mut dials = Vec::new();
+        for param in op.info.params.iter().filter(|param| param.is_shown(&op.info.params, &params)) {
+            let Some(dial) = param.dial.as_ref().filter(|dial| dial.kind.as_gizmo().is_none()) else {
+                continue;
+            };
+            let is_base =
+                |other: &&Param| dial.at.as_ref().map_or(other.kind.is_place(), |name| *name == other.name);
+            let (origin, value) = match op.info.params.iter().find(is_base) {
+                _ if param.kind == ParamKind::Point => {
+                    (Some(DVec3::ZERO), place(param).map(ParamValue::Vector))
+                }
+                Some(base) => (place(base), params.get(&param.name).cloned()),
+                None => (
+                    self.anchor(op, (terrain, given))?.map(|anchor| anchor.0),
+                    params.get(&param.name).cloned(),
+                ),
+            };
+            dials.extend(origin.zip(value).map(|(origin, value)| GuideDial {
+                param: param.clone(),
+                kind: dial.kind,
+                origin,
+                value,
+            }));
+        }
+        Ok(dials)
+    }
+}
+
+fn shown<T: Default>(result: Result<T, Failure>, failures: &mut Vec<Failure>) -> T {
+    result.map_err(Failure::with_excerpt).unwrap_or_else(|failure| {
+        let is_news =
+            failure.kind != FailureKind::Refused && failure.place.is_some() && !failures.contains(&failure);
+        failures.extend(is_news.then_some(failure));
+        T::default()
+    })
+}
+
+impl Vm {
+    /// Calls one of an op's functions on a terrain that is then thrown away.
+    pub(super) fn ask(
+        &self,
+        lua: &Lua,
+        op: &Op,
+        function: &Function,
         terrain: &Terrain,
         params: &Params,
-        with_overlay: bool,
-    ) -> Result<Guide, Failure> {
-        self.job(|| {
-            let (lua, op) = (&self.lua, self.vm.op(name)?);
-            let params = param::complete(&op.info.params, params).map_err(Failure::error)?;
-            self.vm.allow_files(&op.info, &params);
-            let ask = |function: &Option<Function>| -> Result<mlua::MultiValue, Failure> {
-                let Some(function) = function else { return Ok(Default::default()) };
-                self.vm.use_file(lua, &op.info.file)?;
-                let ground = lua.create_userdata(Ground::new(terrain.clone()))?;
-                let answer =
-                    self.vm.sandbox().call(lua, function, (&ground, param_table(lua, &op, &params)?));
-                ground.destroy()?;
-                answer.or_else(|failure| {
-                    if failure.kind == FailureKind::Refused { Ok(Default::default()) } else { Err(failure) }
-                })
-            };
-            let read = || -> Result<Guide, Failure> {
-                let (point, direction): (Option<Point>, Option<Point>) =
-                    lua.unpack_multi(ask(&op.anchor)?)?;
-                let direction =
-                    direction.and_then(|direction| direction.0.try_normalize()).unwrap_or(DVec3::Z);
-                let anchor = point.filter(|point| point.0.is_finite()).map(|point| (point.0, direction));
-                let mut guide = Guide { anchor, ..Guide::default() };
-                let parts: Option<Vec<Table>> =
-                    lua.unpack_multi(ask(&op.overlay.clone().filter(|_| with_overlay))?)?;
-                parts.iter().flatten().try_for_each(|part| guide.add(terrain, part))?;
-                Ok(guide)
-            };
-            read().map_err(|failure| failure.or_at(&op.info.file, None))
-        })
-    }
-}
-
-impl Guide {
-    fn add(&mut self, terrain: &Terrain, part: &Table) -> mlua::Result<()> {
-        let fields = Fields::new(
-            part,
-            &["patch", "from", "to", "extra", "points", "handle", "params", "lattice", "weights", "color"],
-        )?;
-        let extra = fields.toggle("extra")?.unwrap_or_default();
-        if let (Some(patch), Some(from), Some(to)) =
-            (fields.get::<Whole>("patch")?, fields.get::<[f64; 2]>("from")?, fields.get::<[f64; 2]>("to")?)
-        {
-            let net = terrain.shape().net(patch.id(terrain)?);
-            let places = (0..=LINE_STEPS)
-                .map(|step| glam::DVec2::from(from).lerp(to.into(), f64::from(step) / f64::from(LINE_STEPS)));
-            self.lines.push(GuideLine { points: places.map(|at| net.point(at.x, at.y)).collect(), extra });
-            self.is_preview = true;
-        } else if let Some(points) = fields.get::<Vec<Point>>("points")? {
-            self.lines.extend(
-                (points.len() > 1)
-                    .then(|| GuideLine { points: points.iter().map(|point| point.0).collect(), extra }),
-            );
-        } else if let Some(Point(at)) = fields.get("handle")? {
-            self.handles.push(GuideHandle { at, params: fields.get("params")?.unwrap_or_default() });
-        } else if let (Some(points), Some(weights)) =
-            (fields.get::<UserDataRef<Points>>("lattice")?, fields.get("weights")?)
-        {
-            let color = fields.get::<Point>("color")?.map_or(DVec3::X, |color| color.0).as_vec3().into();
-            self.tints.push(Arc::new(Tint::new(&points.0, &items(weights, points.0.count())?, color)));
-        } else {
-            return fail(
-                "a part of an overlay is { patch, from, to }, { points }, { handle, params } or { lattice, weights }",
-            );
-        }
-        Ok(())
-    }
-}
-
-impl Tint {
-    fn new(lattice: &Lattice, weights: &[f64], color: [f32; 3]) -> Self {
-        let ground = lattice.ground();
-        let origin = ground.first().map_or(DVec3::ZERO, |first| first.round());
-        let tinted = lattice
-            .tiles()
-            .filter(|(_, corners)| corners.iter().any(|&corner| weights[corner as usize] > 0.0));
-        Self {
-            color,
-            origin,
-            positions: ground.iter().map(|point| (*point - origin).as_vec3().into()).collect(),
-            weights: weights
-                .iter()
-                .map(|&weight| if weight > 0.0 { weight.min(1.0) as f32 } else { 0.0 })
-                .collect(),
-            indices: tinted.flat_map(|(_, [a, b, c, d])| [a, b, c, a, c, d]).collect(),
-        }
+    ) -> Result<MultiValue, Failure> {
+        let params = param::complete(&op.info.params, params)
+            .map_err(|cause| Failure::new(FailureKind::Refused, cause))?;
+        self.allow_files(&op.info, &params);
+        self.use_file(lua, &op.info.file)?;
+        let ground = lua.create_userdata(Ground::new(terrain.clone()))?;
+        // As deep as in `run`, so that the ops which it calls are part of it, and write no files.
+        self.nesting.update(|depth| depth + 1);
+        let answer = param_table(lua, &op.info.name, &op.info.params, &params, Some(&ground))
+            .map_err(Failure::from)
+            .and_then(|table| self.sandbox().call(lua, function, (&ground, table)));
+        self.nesting.update(|depth| depth - 1);
+        ground.destroy()?;
+        answer
     }
 }

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::Vm;
 use super::bindings::{Snapshot, buffer_of, items};
 use super::convert::{Fields, Ids, Point, Whole, fail};
+use super::timing::Primitives;
 use crate::files::{self, Stamp};
 use crate::formats::raster::Raster;
 use crate::surface::visit_heights;
@@ -36,10 +37,10 @@ impl Images {
 
 pub(super) fn read_image(lua: &Lua, (path, size): (PathBuf, Option<[Whole; 2]>)) -> mlua::Result<Image> {
     let vm = Vm::of(lua);
-    if vm.given_images.borrow().as_ref().is_some_and(|given| !given.contains(&path)) {
-        return fail("an op can read only a path that the user gave in one of its 'image' or 'mask' params");
-    }
-    let raster = vm.images.borrow_mut().get(&path, size.map(|size| size.map(|side| side.0 as usize)));
+    vm.may_read(&path)?;
+    let raster = super::timing::primitive(|| {
+        vm.images.borrow_mut().get(&path, size.map(|size| size.map(|side| side.0 as usize)))
+    });
     Ok(Image(raster.map_err(|error| Refusal::from(error.to_string()))?))
 }
 
@@ -65,7 +66,7 @@ impl UserData for Image {
                 .sample_linear(east * (raster.width - 1) as f64, (1.0 - north) * (raster.height - 1) as f64);
             Ok(if white > black { (value - black) / (white - black) } else { 0.0 })
         });
-        methods.add_method("placed", |_, Self(raster), table: Table| {
+        methods.add_primitive("placed", |_, Self(raster), table: Table| {
             let fields = Fields::new(&table, &["origin", "cell"])?;
             let (Some(Point(origin)), Some(Point(cell))) = (fields.get("origin")?, fields.get("cell")?)
             else {
@@ -118,7 +119,7 @@ impl Heightmap {
 
 impl UserData for Heightmap {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_method(
+        methods.add_primitive(
             "rises",
             |lua, map, (points, ground, is_added): (Buffer, Option<Buffer>, bool)| {
                 let count = points.len() / size_of::<DVec3>();
@@ -136,7 +137,7 @@ impl UserData for Heightmap {
                 buffer_of(lua, &points)
             },
         );
-        methods.add_method(
+        methods.add_primitive(
             "misses",
             |_, map, (Snapshot(terrain), patches, datum): (Snapshot, Ids, Option<Snapshot>)| {
                 datum.iter().try_for_each(|Snapshot(datum)| patches.checked::<PatchId>(datum).map(drop))?;

@@ -11,7 +11,8 @@ use mlua::{Function, Lua, Table, Value};
 use super::convert::fail;
 use super::declaration::{Op, read_op};
 use super::watchdog::Patience;
-use super::{Failure, Vm, plugin, plugin_files, sandbox, sources};
+use super::{Failure, Vm, api, plugin, plugin_files, sandbox, sources};
+use crate::text;
 
 #[derive(Default)]
 pub(super) struct Library {
@@ -23,6 +24,8 @@ pub(super) struct Library {
 pub(super) struct Unit {
     /// Of the file as last read, whether or not it loaded. `None` if it could not be read.
     fingerprint: Option<u64>,
+    /// With links followed, as the watcher names it.
+    real_path: Option<PathBuf>,
     /// Each name that it asked for, and the file that was found.
     requires: BTreeMap<String, Option<PathBuf>>,
     fresh: bool,
@@ -48,11 +51,29 @@ pub struct Refreshed {
 impl Vm {
     /// Loads what is new or changed, and whatever requires it.
     pub(super) fn refresh(&self, lua: &Lua) -> Refreshed {
-        let op_files: Vec<(&PathBuf, Vec<PathBuf>)> =
-            self.op_folders.iter().map(|folder| (folder, sources::op_files(folder))).collect();
-        let mut changed = self.find_changed();
-        let files = op_files.iter().flat_map(|(_, files)| files);
-        changed.extend(files.filter(|&file| !self.library.borrow().units.contains_key(file)).cloned());
+        self.all_ops(lua);
+        self.list_ops();
+        let mut changed = self.find_changed(|_| true);
+        let listing = self.listing.borrow().clone();
+        changed.extend(
+            listing.iter().flatten().filter(|&file| !self.library.borrow().units.contains_key(file)).cloned(),
+        );
+        self.reload(lua, changed)
+    }
+
+    /// The same, looking only at these files. `None` unless all are Lua files that were loaded and are still there.
+    pub(super) fn refresh_only(&self, lua: &Lua, paths: &BTreeSet<PathBuf>) -> Option<Refreshed> {
+        let is_known = |path: &PathBuf| {
+            let is_loaded =
+                || self.library.borrow().units.values().any(|unit| unit.real_path.as_ref() == Some(path));
+            sources::is_lua(path) && path.canonicalize().is_ok_and(|real| real == *path) && is_loaded()
+        };
+        let is_named = |unit: &Unit| unit.real_path.as_ref().is_some_and(|real| paths.contains(real));
+        (!paths.is_empty() && paths.iter().all(is_known))
+            .then(|| self.reload(lua, self.find_changed(is_named)))
+    }
+
+    fn reload(&self, lua: &Lua, changed: BTreeSet<PathBuf>) -> Refreshed {
         let stale = self.with_dependents(changed.clone());
         for file in &stale {
             self.library.borrow_mut().units.entry(file.clone()).or_default().fresh = false;
@@ -65,7 +86,7 @@ impl Vm {
                 let _ = self.load(lua, file);
             }
         }
-        let rebound = self.register_ops(&op_files);
+        let rebound = self.register_ops();
         let is_sound =
             |file: &PathBuf| self.library.borrow().units.get(file).is_some_and(|unit| unit.problem.is_none());
         let mut reloaded =
@@ -75,9 +96,9 @@ impl Vm {
         Refreshed { anything: !changed.is_empty(), reloaded }
     }
 
-    fn find_changed(&self) -> BTreeSet<PathBuf> {
+    fn find_changed(&self, among: impl Fn(&Unit) -> bool) -> BTreeSet<PathBuf> {
         let library = self.library.borrow();
-        let changed = library.units.iter().filter(|(file, unit)| {
+        let changed = library.units.iter().filter(|(_, unit)| among(unit)).filter(|(file, unit)| {
             let fingerprint = if sources::is_plugin(file) {
                 plugin_files::read(file).map(sources::fingerprint)
             } else {
@@ -148,11 +169,17 @@ impl Vm {
                 if self.library.borrow().loading.is_empty() {
                     self.use_file(lua, &file)?;
                 }
-                Ok(value)
+                match value.as_table().filter(|module| module.metatable().is_none()) {
+                    Some(module) if sources::is_library(&file) && !sources::is_library(from) => {
+                        sandbox::strict(lua, name, module).map(Value::Table)
+                    }
+                    _ => Ok(value),
+                }
             }
             None if let Some(plugin) = plugin => fail(plugin_files::why_missing(plugin)),
             None => fail(format!(
-                "there is no module '{name}' beside this file, in an ops folder or its lib folder, or in Drumlin's library"
+                "there is no module '{name}' beside this file, in an ops folder or its lib folder, or in Drumlin's library{}",
+                text::suggestion(name, api::API.iter().map(|file| file.name.replace('/', ".")))
             )),
         }
     }
@@ -181,12 +208,16 @@ impl Vm {
         required.iter().try_for_each(|file| self.use_file(lua, file))
     }
 
-    fn load(&self, lua: &Lua, file: &Path) -> Result<Value, Failure> {
+    pub(super) fn load(&self, lua: &Lua, file: &Path) -> Result<Value, Failure> {
         if !self.library.borrow().units.get(file).is_some_and(|unit| unit.fresh) {
             self.library.borrow_mut().loading.push(file.to_owned());
+            // A file loads the same whichever job first needs it.
+            let callers = (self.random.replace(0.0.into()), self.readable.replace(Some(Vec::new())));
             let loaded = self.watchdog.watch(Patience::Loading, || {
                 if sources::is_plugin(file) { self.load_plugin(lua, file) } else { self.load_lua(lua, file) }
             });
+            self.random.set(callers.0);
+            self.readable.replace(callers.1);
             let mut library = self.library.borrow_mut();
             library.loading.pop();
             let unit = library.units.entry(file.to_owned()).or_default();
@@ -225,25 +256,44 @@ impl Vm {
         let mut library = self.library.borrow_mut();
         let unit = library.units.entry(file.to_owned()).or_default();
         unit.fingerprint = read.as_ref().ok().map(sources::fingerprint);
+        unit.real_path = Some(file).filter(|_| self.keep_last_good).and_then(|file| file.canonicalize().ok());
         unit.requires.clear();
         read.map_err(|error| Failure::error(error.to_string()).or_at(file, None))
     }
 
-    /// Reads a file into a function, with `globals` and a `require` of its own.
-    pub(super) fn compile<'a>(
+    /// Reads a file that is to be run whole. It is watched from now on but never run by a reload.
+    pub(super) fn compile_script<'a>(
+        &self,
+        lua: &Lua,
+        file: &Path,
+        globals: impl IntoIterator<Item = (&'a str, Value)>,
+    ) -> Result<(Function, Table), Failure> {
+        self.scripts.borrow_mut().insert(file.to_owned());
+        self.used.borrow_mut().insert(file.to_owned());
+        self.compile(lua, file, globals)
+    }
+
+    /// Reads a file into a function.
+    fn compile<'a>(
         &self,
         lua: &Lua,
         file: &Path,
         globals: impl IntoIterator<Item = (&'a str, Value)>,
     ) -> Result<(Function, Table), Failure> {
         let text = self.note_read(file, sources::read(file))?;
+        let environment = self.environment(lua, file, globals)?;
+        Ok((sandbox::chunk(lua, file, &text, &environment)?, environment))
+    }
+
+    /// `globals`, and a `require` that starts from a file.
+    pub(super) fn environment<'a>(
+        &self,
+        lua: &Lua,
+        file: &Path,
+        globals: impl IntoIterator<Item = (&'a str, Value)>,
+    ) -> mlua::Result<Table> {
         let from = file.to_owned();
         let require = lua.create_function(move |lua, name: String| Vm::of(lua).require(lua, &name, &from))?;
-        let environment = self
-            .sandbox()
-            .environment(lua, globals.into_iter().chain([("require", Value::Function(require))]))?;
-        let chunk =
-            lua.load(text).set_name(format!("={}", file.display())).set_mode(mlua::chunk::ChunkMode::Text);
-        Ok((chunk.set_environment(environment.clone()).into_function()?, environment))
+        self.sandbox().environment(lua, globals.into_iter().chain([("require", Value::Function(require))]))
     }
 }

@@ -1,16 +1,24 @@
 //! The Lua host: loads ops, reloads them, and runs them and scripts on snapshots.
 
+pub mod api;
 mod bindings;
 mod bulk;
 mod call;
+mod console;
 mod convert;
 mod declaration;
 mod failure;
+mod falloff;
+mod gizmo;
 mod globals;
 mod guide;
 mod images;
 mod import;
+mod keymap;
 mod library;
+pub mod literal;
+mod overlay;
+mod panel;
 pub mod param;
 mod path;
 mod plugin;
@@ -18,10 +26,13 @@ mod plugin_abi;
 mod plugin_elf;
 mod plugin_files;
 mod plugin_loader;
+mod presets;
 mod problem;
 mod registry;
 mod sandbox;
+mod scripts;
 pub mod sources;
+mod timing;
 mod watchdog;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -32,23 +43,33 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use call::{OpCall, Outcome};
-pub use declaration::{Gizmo, GizmoKind, OpInfo, Purpose};
+pub use console::{CONSOLE, Console, Typed};
+pub use declaration::{OpInfo, Purpose};
 pub use failure::{Failure, FailureKind, Place};
-pub use guide::{Guide, GuideHandle, GuideLine, Tint};
+pub use falloff::{Falloff, MAX_FALLOFF_POINTS, NAMED_FALLOFFS};
+pub use gizmo::{Dial, DialKind, Gizmo, GizmoKind};
+use glam::{DVec2, DVec3};
+pub use guide::{Guide, GuideDial};
 pub use import::{OPENS_ALONE, importer};
+pub use keymap::Binding;
 pub use library::Refreshed;
-use mlua::{Function, IntoLua, Lua, Table, UserDataRefMut, Value};
+use mlua::{Function, Lua, Table};
+pub use overlay::{GuideHandle, GuideLabel, GuideLine, Overlay, Rgb, Tint};
+pub use panel::{PanelAction, TextStyle, Widget};
 pub use param::{Param, ParamKind, ParamValue, Params};
 pub use path::{Path as StrokePath, PathPoint};
+pub use presets::Preset;
 pub use problem::{Fix, Problem};
+pub use scripts::ScriptInput;
+pub use timing::Timing;
 pub use watchdog::{Progress, Remote};
 
 use self::bindings::Ground;
 use self::sandbox::Sandbox;
 use self::watchdog::{Patience, Watchdog};
 use crate::files::ExportOptions;
-use crate::surface::Index;
-use crate::terrain::Terrain;
+use crate::surface::{Index, Ray};
+use crate::terrain::{Id, Terrain};
 
 /// The stack that a thread needs for the deepest nesting that scripts are allowed.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -59,7 +80,7 @@ pub struct HostOptions {
     pub op_folders: Vec<PathBuf>,
     /// How long a script may go without progress.
     pub timeout: Option<Duration>,
-    /// Whether an op whose file breaks goes on running as it was.
+    /// Whether an op whose file breaks goes on running as it was. All are then loaded at once.
     pub keep_last_good: bool,
     /// Whether `print` reaches standard output.
     pub prints: bool,
@@ -69,6 +90,7 @@ pub struct HostOptions {
 /// What a script does, as it does it.
 pub enum Event<'a> {
     Note(&'a str),
+    Printed(&'a str),
     Called(&'a OpCall),
 }
 
@@ -90,6 +112,13 @@ struct Vm {
     native: Table,
     library: RefCell<library::Library>,
     registry: RefCell<registry::Registry>,
+    /// The files in each of the op folders.
+    listing: RefCell<Vec<Vec<PathBuf>>>,
+    has_all_ops: Cell<bool>,
+    /// Until then, the names whose files are loaded.
+    asked_for: RefCell<BTreeSet<String>>,
+    frames: RefCell<Vec<scripts::Frame>>,
+    is_rehearsal: Cell<bool>,
     /// Files that were run whole. They are watched, but never run by a reload.
     scripts: RefCell<BTreeSet<PathBuf>>,
     /// The files that the running job has used.
@@ -108,7 +137,7 @@ struct Vm {
     fitter: RefCell<crate::edit::Fitter>,
     images: RefCell<images::Images>,
     /// Those that the running op may read. A script may read any.
-    given_images: RefCell<Option<Vec<PathBuf>>>,
+    readable: RefCell<Option<Vec<PathBuf>>>,
     offer: RefCell<Option<(String, Params)>>,
     presets: RefCell<Vec<(String, Params)>>,
 }
@@ -128,6 +157,19 @@ impl Vm {
         }
     }
 
+    /// The highest ground at a place, or the highest below `top`.
+    fn ground_under(&self, terrain: &Terrain, plan: DVec2, top: Option<f64>) -> Option<DVec3> {
+        let mut index = self.index.borrow_mut();
+        index.update(terrain);
+        let ray =
+            Ray { origin: plan.extend(top.unwrap_or(index.bounds().max.z + 1.0)), direction: DVec3::NEG_Z };
+        let hit = ray
+            .origin
+            .is_finite()
+            .then(|| index.pick(ray, |patch| !terrain.is_hidden(patch.element())))??;
+        Some(plan.extend(hit.position.z))
+    }
+
     fn vec3(&self, lua: &Lua) -> mlua::Result<Function> {
         if let Some(known) = &*self.vec3.borrow() {
             return Ok(known.clone());
@@ -138,7 +180,7 @@ impl Vm {
 }
 
 impl Host {
-    /// Loads every op. Those that fail are in `problems`.
+    /// Ops that fail to load are in `problems`.
     pub fn new(options: &HostOptions) -> Result<Self, Failure> {
         let lua = sandbox::new_state()?;
         let vm = Rc::new(Vm {
@@ -153,6 +195,11 @@ impl Host {
             native: globals::native(&lua)?,
             library: RefCell::default(),
             registry: RefCell::default(),
+            listing: RefCell::default(),
+            has_all_ops: Cell::default(),
+            asked_for: RefCell::default(),
+            frames: RefCell::default(),
+            is_rehearsal: Cell::default(),
             scripts: RefCell::default(),
             used: RefCell::default(),
             vec3: RefCell::default(),
@@ -166,7 +213,7 @@ impl Host {
             index: RefCell::default(),
             fitter: RefCell::default(),
             images: RefCell::default(),
-            given_images: RefCell::new(Some(Vec::new())),
+            readable: RefCell::new(Some(Vec::new())),
             offer: RefCell::default(),
             presets: RefCell::default(),
         });
@@ -174,7 +221,10 @@ impl Host {
         globals::install(&lua)?;
         let sandbox = Sandbox::close(&lua)?;
         vm.sandbox.get_or_init(|| sandbox);
-        vm.refresh(&lua);
+        vm.list_ops();
+        if options.keep_last_good {
+            vm.all_ops(&lua);
+        }
         Ok(Self { lua, vm, timeout: options.timeout })
     }
 
@@ -183,17 +233,23 @@ impl Host {
         self.vm.refresh(&self.lua)
     }
 
+    /// Looks only at these, unless more may have changed than what is in them.
+    pub fn refresh_only(&self, paths: &BTreeSet<PathBuf>) -> Option<Refreshed> {
+        self.vm.refresh_only(&self.lua, paths)
+    }
+
     /// In order of name.
     pub fn ops(&self) -> Vec<Arc<OpInfo>> {
-        self.vm.registry.borrow().ops.values().map(|op| op.info.clone()).collect()
+        self.vm.all_ops(&self.lua)
     }
 
     pub fn op(&self, name: &str) -> Result<Arc<OpInfo>, Failure> {
-        self.vm.op(name).map(|op| op.info)
+        self.vm.op(&self.lua, name).map(|op| op.info)
     }
 
     /// Why files did not load.
     pub fn problems(&self) -> Vec<Failure> {
+        self.vm.all_ops(&self.lua);
         let (library, registry) = (self.vm.library.borrow(), self.vm.registry.borrow());
         let mut problems = Vec::new();
         for problem in
@@ -244,7 +300,7 @@ impl Host {
     /// `terrain` must be valid.
     pub fn run_op(&self, name: &str, terrain: &Terrain, params: &Params) -> Result<Outcome, Failure> {
         self.job(|| {
-            let op = self.vm.op(name)?;
+            let op = self.vm.op(&self.lua, name)?;
             let params = param::complete(&op.info.params, params)
                 .map_err(|cause| Failure::error(format!("{name}: {cause}")))?;
             let ground = self.lua.create_userdata(Ground::new(terrain.clone()))?;
@@ -255,71 +311,14 @@ impl Host {
         })
     }
 
-    /// Runs a file with the globals `terrain`, `args` and `files`, and returns its `terrain`.
-    pub fn run_script(&self, file: &Path, terrain: &Terrain, args: &[String]) -> Result<Terrain, Failure> {
-        self.job(|| {
-            let (returned, environment) = self.run_file(file, terrain, args)?;
-            if returned.as_table().is_some_and(|table| table.raw_get::<Function>("run").is_ok()) {
-                return Err(Failure::error(
-                    "this is an op, not a script: run it with 'drumlin op NAME --ops FOLDER'",
-                ));
-            }
-            let ground = environment.raw_get::<UserDataRefMut<Ground>>("terrain");
-            let mut ground =
-                ground.map_err(|_| Failure::error("the global 'terrain' no longer holds a terrain"))?;
-            Ok(ground.settle()?)
-        })
-        .map_err(|failure| {
-            if failure.kind == FailureKind::Refused { failure } else { failure.or_at(file, None) }
-        })
-    }
-
-    /// Runs a file as a script, with its folder as the one argument. If it returns a table of functions, each is a case, and is run in
-    /// order of name. `finished` hears of the file itself, with no name, and then of each case.
-    pub fn run_cases(&self, file: &Path, mut finished: impl FnMut(Option<&str>, Result<(), Failure>)) {
-        let folder = file
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .map_or(".".to_owned(), |folder| folder.display().to_string());
-        let mut cases = std::collections::BTreeMap::<String, Function>::new();
-        let loaded = self.job(|| {
-            let (returned, _) = self.run_file(file, &Terrain::default(), std::slice::from_ref(&folder))?;
-            let listed = self.lua.unpack::<Option<_>>(returned);
-            cases = listed
-                .map_err(|_| Failure::error("a gate returns a table of named functions, or nothing"))?
-                .unwrap_or_default();
-            Ok(())
-        });
-        let has_cases = !cases.is_empty();
-        if loaded.is_err() || !has_cases {
-            finished(None, loaded.map_err(|failure| failure.or_at(file, None)));
-        }
-        for (name, case) in cases {
-            finished(Some(&name), self.job(|| self.vm.sandbox().call(&self.lua, &case, ()).map(drop)));
-        }
-    }
-
-    fn run_file(&self, file: &Path, terrain: &Terrain, args: &[String]) -> Result<(Value, Table), Failure> {
-        let lua = &self.lua;
-        let globals = [
-            ("terrain", Ground::new(terrain.clone()).into_lua(lua)?),
-            ("args", args.into_lua(lua)?),
-            ("files", Value::Table(globals::files(lua)?)),
-        ];
-        self.vm.scripts.borrow_mut().insert(file.to_owned());
-        let (chunk, environment) = self.vm.compile(lua, file, globals)?;
-        sandbox::compile_natively(lua, &chunk)?;
-        Ok((self.vm.sandbox().call(lua, &chunk, ())?.pop_front().unwrap_or_default(), environment))
-    }
-
     fn job<T>(&self, work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
         self.vm.used.take();
         self.vm.vec3.take();
         self.vm.random.set(0.0.into());
-        self.vm.given_images.take();
+        self.vm.readable.take();
         let result = self.vm.watchdog.watch(Patience::Running(self.timeout), work);
         // Files that load between jobs read nothing.
-        self.vm.given_images.replace(Some(Vec::new()));
+        self.vm.readable.replace(Some(Vec::new()));
         result
     }
 }

@@ -5,6 +5,8 @@ use std::fmt;
 
 use glam::DVec3;
 
+use super::falloff::{Falloff, NAMED_FALLOFFS};
+use super::gizmo::Dial;
 use super::path::{MAX_PATH_POINTS, Path, PathPoint};
 use crate::text;
 
@@ -21,10 +23,14 @@ crate::named_enum! {
         Choice = "choice",
         Text = "text",
         Vector = "vector",
+/// A place in the world. Given as two numbers, it is on the ground.
+Point = "point",
+/// A curve from x = 0 to 1, which the op calls as a function.
+Falloff = "falloff",
  /// Text that the panel offers a list for.
  Zone = "zone",
  Layer = "layer",
- /// A path that the op may write to.
+ /// A path that the op may read, or write to.
  File = "file",
 /// A path that it may read.
 Image = "image",
@@ -45,6 +51,9 @@ Rules = "rules",
 }
 
 impl ParamKind {
+    pub fn is_place(self) -> bool {
+        matches!(self, Self::Point | Self::Path)
+    }
     pub fn is_text(self) -> bool {
         matches!(
             self,
@@ -76,8 +85,8 @@ pub enum ParamValue {
 pub type Params = BTreeMap<String, ParamValue>;
 
 /// Each is a flag of `drumlin op` itself, so it cannot also be an op's.
-pub const RESERVED_NAMES: [&str; 9] =
-    ["changed", "context", "help", "in_place", "ops", "output", "select", "threads", "timeout"];
+pub const RESERVED_NAMES: [&str; 10] =
+    ["changed", "context", "help", "in_place", "ops", "output", "preset", "select", "threads", "timeout"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Param {
@@ -91,6 +100,9 @@ pub struct Param {
     /// For a vector, of each component.
     pub min: Option<f64>,
     pub max: Option<f64>,
+    /// The range of its slider. A value that is typed may lie outside it.
+    pub soft: Option<[f64; 2]>,
+    pub dial: Option<Dial>,
     pub choices: Vec<String>,
     /// The panel shows it only while each of these other params has one of these values.
     pub when: BTreeMap<String, Vec<ParamValue>>,
@@ -120,13 +132,35 @@ impl Param {
             ParamKind::Pair => ParamValue::Pair([zero; 2]),
             ParamKind::Color => ParamValue::Vector(DVec3::splat(255.0)),
             ParamKind::Path => ParamValue::Path(Path::default()),
-            ParamKind::Vector => ParamValue::Vector(DVec3::splat(zero)),
+            ParamKind::Vector | ParamKind::Point => ParamValue::Vector(DVec3::splat(zero)),
+            ParamKind::Falloff => ParamValue::Path(
+                Falloff::named(NAMED_FALLOFFS[0].0).map(|curve| curve.to_path()).unwrap_or_default(),
+            ),
             _ => ParamValue::Number(zero),
         }
     }
 
+    /// Whether its `when` holds. `values` may lack those that are at their defaults.
+    pub fn is_shown(&self, declared: &[Param], values: &Params) -> bool {
+        let value_of = |name: &str| {
+            values.get(name).or_else(|| declared.iter().find(|param| param.name == name)?.default.as_ref())
+        };
+        self.when.iter().all(|(name, wanted)| value_of(name).is_some_and(|value| wanted.contains(value)))
+    }
+
     pub fn is_whole(&self) -> bool {
         matches!(self.kind, ParamKind::Integer | ParamKind::Seed)
+    }
+
+    /// Its doc, what it takes and its default.
+    pub fn help(&self) -> String {
+        let default = self.default.as_ref().map(ParamValue::to_string).filter(|default| !default.is_empty());
+        let default = default.map(|default| format!("; default {default}")).unwrap_or_default();
+        format!("{} [{}{default}]", self.doc, self.expects()).trim_start().to_owned()
+    }
+
+    pub fn flag(&self) -> String {
+        format!("--{}", self.name.replace('_', "-"))
     }
 
     /// What it takes, to follow "must be".
@@ -149,6 +183,11 @@ impl Param {
                 return format!("up to {MAX_PATH_POINTS} points, each X,Y or X,Y,Z, as in '0,0 40,25'");
             }
             ParamKind::Vector => "three numbers",
+            ParamKind::Point => "X,Y,Z, or X,Y on the ground",
+            ParamKind::Falloff => &format!(
+                "{}, or points as in '0,1 0.3,0.8 1,0', with x rising from 0 to 1 and y",
+                NAMED_FALLOFFS.map(|named| named.0).join(", ")
+            ),
             _ if self.is_whole() => "a whole number",
             _ => "a number",
         };
@@ -172,6 +211,12 @@ impl Param {
         match (self.kind, value) {
             (ParamKind::Path, &ParamValue::Vector(point)) => return lone(point.into()),
             (ParamKind::Path, &ParamValue::Pair(point)) => return lone(point.into()),
+            (ParamKind::Point, ParamValue::Pair(plan)) if plan.iter().all(|number| number.is_finite()) => {
+                return Ok(value.clone());
+            }
+            (ParamKind::Falloff, ParamValue::Text(name)) if let Some(curve) = Falloff::named(name) => {
+                return self.check(&ParamValue::Path(curve.to_path()));
+            }
             (ParamKind::Choice | ParamKind::TileSet, ParamValue::Number(number)) => {
                 return self.check(&ParamValue::Text(number.to_string()));
             }
@@ -209,16 +254,16 @@ impl Param {
             }
             (ParamValue::Toggle(_), ParamValue::Toggle(_)) => true,
             (ParamValue::Pair(pair), ParamValue::Pair(_)) => pair.iter().copied().all(in_range),
+            (ParamValue::Path(path), _) if self.kind == ParamKind::Falloff => {
+                Falloff::from_path(path).is_some_and(|curve| curve.0.iter().all(|point| in_range(point.y)))
+            }
             (ParamValue::Path(path), ParamValue::Path(_)) => path.is_in_range(),
             _ => false,
         };
         if !fits {
-            return Err(format!(
-                "'{}' must be {}, not {}",
-                self.name,
-                self.expects(),
-                text::quoted(&value.to_string())
-            ));
+            let (typed, expected) = (value.to_string(), self.expects());
+            let hint = text::suggestion(&typed, &self.choices);
+            return Err(format!("'{}' must be {expected}, not {}{hint}", self.name, text::quoted(&typed)));
         }
         Ok(value.clone())
     }
@@ -232,7 +277,9 @@ impl Param {
             ParamValue::Pair(_) => text::numbers(&typed.replace(['x', 'X'], ",")).map(ParamValue::Pair),
             ParamValue::Path(_) => typed.parse().ok().map(ParamValue::Path),
             ParamValue::Vector(_) => {
-                text::numbers(typed).map(|numbers: [f64; 3]| ParamValue::Vector(numbers.into()))
+                let in_space =
+                    text::numbers(typed).map(|numbers: [f64; 3]| ParamValue::Vector(numbers.into()));
+                in_space.or_else(|| text::numbers(typed).map(ParamValue::Pair))
             }
         };
         self.check(&value.unwrap_or_else(|| ParamValue::Text(typed.to_owned())))
@@ -244,6 +291,31 @@ fn hex_color(typed: &str) -> Option<DVec3> {
         .filter(|digits| digits.len() == 6 && !digits.starts_with('+'))?;
     let [_, channels @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
     Some(channels.map(f64::from).into())
+}
+
+/// A colour in any form that a `color` param takes.
+pub fn rgb(value: &ParamValue) -> Result<[u8; 3], String> {
+    let channels = match value {
+        ParamValue::Text(typed) => hex_color(typed),
+        ParamValue::Vector(channels) => {
+            Some(*channels).filter(|all| all.max_element() > 1.0 || *all == DVec3::ZERO)
+        }
+        _ => None,
+    };
+    let wrong = || {
+        format!(
+            "a colour is '#c08040' or three numbers from 0 to 255, not {}",
+            text::quoted(&value.to_string())
+        )
+    };
+    channels.map(|all| all.to_array().map(|channel| channel.round() as u8)).ok_or_else(wrong)
+}
+
+/// Checks what was given, and adds nothing.
+pub fn checked(declared: &[Param], given: &Params) -> Result<Params, String> {
+    let mut params = complete(declared, given)?;
+    params.retain(|name, _| given.contains_key(name));
+    Ok(params)
 }
 
 /// Checks what was given, and fills in the defaults.

@@ -1,11 +1,14 @@
-//! Which file each op's name stands for. Later folders replace earlier ones.
+//! Which file each op's name stands for. Later folders replace earlier ones. A file is loaded when its
+//! name is first asked for, so a command pays only for the ops that it runs.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use mlua::Lua;
+
 use super::declaration::Op;
-use super::{Failure, Vm, sources};
+use super::{Failure, OpInfo, Vm, sources};
 use crate::text;
 
 #[derive(Default)]
@@ -16,11 +19,34 @@ pub(super) struct Registry {
 }
 
 impl Vm {
+    pub(super) fn list_ops(&self) {
+        self.listing.replace(self.op_folders.iter().map(|folder| sources::op_files(folder)).collect());
+    }
+
+    /// In order of name.
+    pub(super) fn all_ops(&self, lua: &Lua) -> Vec<Arc<OpInfo>> {
+        if !self.has_all_ops.replace(true) {
+            self.load_ops(lua, |_| true);
+        }
+        self.registry.borrow().ops.values().map(|op| op.info.clone()).collect()
+    }
+
+    fn load_ops(&self, lua: &Lua, is_wanted: impl Fn(&Path) -> bool) {
+        let files: Vec<PathBuf> =
+            self.listing.borrow().iter().flatten().filter(|file| is_wanted(file)).cloned().collect();
+        // A failure is kept with its unit, where `register_ops` finds it.
+        files
+            .iter()
+            .filter(|&file| !self.scripts.borrow().contains(file))
+            .for_each(|file| drop(self.load(lua, file)));
+        self.register_ops();
+    }
+
     /// Returns the files that a name has stopped standing for, in favour of another, and those of
-    /// new names. A file saved after `folders` was listed loads a refresh before it gets its name.
-    pub(super) fn register_ops(&self, folders: &[(&PathBuf, Vec<PathBuf>)]) -> Vec<PathBuf> {
+    /// new names. A file saved after the folders were listed loads a refresh before it gets its name.
+    pub(super) fn register_ops(&self) -> Vec<PathBuf> {
         let (library, mut registry) = (self.library.borrow(), Registry::default());
-        for (folder, files) in folders {
+        for (folder, files) in self.op_folders.iter().zip(self.listing.borrow().iter()) {
             let mut in_folder = BTreeMap::<String, &PathBuf>::new();
             for (file, unit) in files.iter().filter_map(|file| Some((file, library.units.get(file)?))) {
                 let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -61,7 +87,10 @@ impl Vm {
 
     /// Only the editor goes on with an earlier version: a command that did would write a result
     /// from code other than what is in the files.
-    pub(super) fn op(&self, name: &str) -> Result<Op, Failure> {
+    pub(super) fn op(&self, lua: &Lua, name: &str) -> Result<Op, Failure> {
+        if !self.has_all_ops.get() && self.asked_for.borrow_mut().insert(name.to_owned()) {
+            self.load_ops(lua, |file| file.file_stem().is_some_and(|stem| stem == name));
+        }
         let registry = self.registry.borrow();
         match (registry.ops.get(name), registry.broken.get(name)) {
             (Some(op), broken) if broken.is_none() || self.keep_last_good => Ok(op.clone()),
@@ -79,7 +108,10 @@ impl Vm {
             }
             _ => Err(Failure::error(format!(
                 "there is no op '{name}'{}",
-                text::suggestion(name, registry.ops.keys())
+                text::suggestion(
+                    name,
+                    self.listing.borrow().iter().flatten().filter_map(|file| file.file_stem()?.to_str())
+                )
             ))),
         }
     }

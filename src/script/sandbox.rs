@@ -122,3 +122,21 @@ pub fn compile_natively(lua: &Lua, chunk: &Function) -> mlua::Result<()> {
         })
     }
 }
+
+/// `name` is its file in messages.
+pub fn chunk(lua: &Lua, name: &std::path::Path, text: &str, environment: &Table) -> mlua::Result<Function> {
+    let chunk =
+        lua.load(text).set_name(format!("={}", name.display())).set_mode(mlua::chunk::ChunkMode::Text);
+    chunk.set_environment(environment.clone()).into_function()
+}
+
+/// A copy of a module in which a misspelt name is an error that suggests the right one.
+pub fn strict(lua: &Lua, name: &str, module: &Table) -> mlua::Result<Table> {
+    let (copy, name) = (lua.create_table_from(module.pairs::<Value, Value>().flatten())?, name.to_owned());
+    let missing = lua.create_function(move |_, (module, key): (Table, String)| -> mlua::Result<()> {
+        let known = module.pairs::<String, Value>().flatten().map(|(known, _)| known);
+        Err(mlua::Error::runtime(format!("{name} has no '{key}'{}", text::suggestion(&key, known))))
+    })?;
+    copy.set_metatable(Some(lua.create_table_from([("__index", missing)])?))?;
+    Ok(copy)
+}

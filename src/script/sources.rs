@@ -19,6 +19,7 @@ const EXTENSIONS: [&str; 2] = ["lua", "luau"];
 /// Subfolders of an ops folder that hold no ops.
 pub const MODULES: &str = "lib";
 pub const GATES: &str = "gates";
+pub const PRESETS: &str = "presets";
 /// Among the built-in ops only. It is there to be copied and built.
 const PLUGIN_EXAMPLE: &str = "native";
 
@@ -38,9 +39,9 @@ pub fn is_library(path: &Path) -> bool {
     path.strip_prefix(*ROOT).is_ok_and(|inside| inside.starts_with("lua"))
 }
 
-/// The folder that is always searched for the user's own ops.
-pub fn user_ops_folder() -> Option<PathBuf> {
-    directories::ProjectDirs::from("", "", "drumlin").map(|folders| folders.config_dir().join("ops"))
+/// Its path among the files that come with Drumlin, if it is one of them.
+pub fn inside_built_in(path: &Path) -> Option<&Path> {
+    path.strip_prefix(*ROOT).ok().filter(|inside| EMBEDDED.iter().any(|(name, _)| inside.starts_with(name)))
 }
 
 pub fn is_lua(path: &Path) -> bool {
@@ -59,7 +60,7 @@ pub(super) fn fingerprint(contents: impl AsRef<[u8]>) -> u64 {
     hasher.finish()
 }
 
-pub(super) fn is_embedded(path: &Path) -> bool {
+pub fn is_embedded(path: &Path) -> bool {
     path.starts_with(EMBEDDED_ROOT)
 }
 
@@ -118,7 +119,7 @@ pub fn is_op_file(folder: &Path, path: &Path) -> bool {
         path.file_stem().and_then(|stem| stem.to_str()).is_some_and(|stem| !stem.contains(['.', '~', '#']));
     let among_ops = path
         .strip_prefix(folder)
-        .is_ok_and(|inside| !inside.iter().any(|part| part == MODULES || part == GATES));
+        .is_ok_and(|inside| !inside.iter().any(|part| part == MODULES || part == GATES || part == PRESETS));
     let is_example = folder == built_in("ops") && path.starts_with(folder.join(PLUGIN_EXAMPLE));
     is_lua(path) && plain_name && among_ops && !is_example
 }

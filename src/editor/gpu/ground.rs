@@ -26,14 +26,17 @@ pub struct Uniforms {
     pub eye_fraction: [f32; 3],
     pub segments: i32,
     pub shading: i32,
+    /// As in the uniforms of marks.
+    pub cut: [f32; 4],
 }
 
-const UNIFORMS: [(&str, UniformType); 5] = [
+const UNIFORMS: [(&str, UniformType); 6] = [
     ("to_clip", UniformType::Mat4),
     ("origin", UniformType::Float3),
     ("eye_fraction", UniformType::Float3),
     ("segments", UniformType::Int1),
     ("shading", UniformType::Int1),
+    ("cut", UniformType::Float4),
 ];
 
 /// One chunk's paint.

@@ -8,8 +8,8 @@ use crate::tess::Chunk;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mark {
-    /// Frozen or hidden.
-    DimmedGround,
+    FrozenGround,
+    HiddenGround,
     SelectedGround,
     /// Only for a chunk with hidden patches. Others share one pattern.
     Cage,
@@ -22,7 +22,7 @@ pub enum Mark {
     SelectedVertex,
 }
 
-pub const MARK_COUNT: usize = 9;
+pub const MARK_COUNT: usize = 10;
 
 /// All the indices, and the range of them that each kind of mark has.
 pub fn marks(terrain: &Terrain, chunk: &Chunk) -> (Vec<u32>, [Range<usize>; MARK_COUNT]) {
@@ -42,7 +42,8 @@ pub fn marks(terrain: &Terrain, chunk: &Chunk) -> (Vec<u32>, [Range<usize>; MARK
                 || is_selected(Level::Zone, terrain.patches[other].zone().number())
         };
         if is_hidden(&id) || terrain.patch_lock(id).is_some() {
-            lists[Mark::DimmedGround as usize].extend(grid.triangles(slot).flatten());
+            let mark = if is_hidden(&id) { Mark::HiddenGround } else { Mark::FrozenGround };
+            lists[mark as usize].extend(grid.triangles(slot).flatten());
             continue;
         }
         if is_chosen(id) {

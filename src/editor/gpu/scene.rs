@@ -16,13 +16,13 @@ use super::ground::{self, Ground, Skin};
 use super::marks::{MARK_COUNT, Mark, marks};
 use super::{Buffer, Gl, premultiplied, shader};
 use crate::editor::camera::Camera;
-use crate::editor::overlay::Line;
+use crate::editor::overlay::{self, Line};
 use crate::editor::shading::Shading;
 use crate::editor::theme;
 use crate::editor::viewport::Viewport;
-use crate::script::Tint;
+use crate::script::{Rgb, Tint};
 use crate::surface::LEAF_SIZE;
-use crate::terrain::{Id, Terrain};
+use crate::terrain::{Id, NumberSet, Terrain};
 use crate::tess::{Chunk, Grid};
 
 #[repr(C)]
@@ -39,16 +39,34 @@ struct Uniforms {
     style: [f32; 4],
     /// 1 if the first number of each normal is a weight for the colour.
     weighted: f32,
+    /// A plane, relative to the eye. What is on its negative side is not drawn.
+    cut: [f32; 4],
+    /// See `Camera::flat_depth`.
+    flat_depth: [f32; 3],
 }
 
-const UNIFORMS: [(&str, UniformType); 6] = [
+const UNIFORMS: [(&str, UniformType); 8] = [
     ("to_clip", UniformType::Mat4),
     ("origin", UniformType::Float3),
     ("eye_fraction", UniformType::Float3),
     ("color", UniformType::Float4),
     ("style", UniformType::Float4),
     ("weighted", UniformType::Float1),
+    ("cut", UniformType::Float4),
+    ("flat_depth", UniformType::Float3),
 ];
+
+const GL_CLIP_DISTANCE0: u32 = 0x3000;
+
+/// All that the picture depends on but its triangles, its paint and its tints.
+#[derive(PartialEq)]
+struct Looks {
+    camera: Camera,
+    hides_cage: bool,
+    is_isolating: bool,
+    lines: Vec<Line>,
+    fills: Vec<(NumberSet, Rgb)>,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stroke {
@@ -62,7 +80,8 @@ enum Stroke {
 /// In the order of drawing.
 fn mark_styles() -> [(Mark, Stroke, Color32); MARK_COUNT] {
     [
-        (Mark::DimmedGround, Stroke::Fill, theme::SKY.gamma_multiply(0.6)),
+        (Mark::FrozenGround, Stroke::Fill, theme::SKY.gamma_multiply(0.6)),
+        (Mark::HiddenGround, Stroke::Fill, theme::SKY.gamma_multiply(0.6)),
         (Mark::SelectedGround, Stroke::Fill, theme::ACCENT.gamma_multiply(0.22)),
         (Mark::Cage, Stroke::Line, Color32::BLACK.gamma_multiply(0.17)),
         (Mark::ZoneBorder, Stroke::Line, Color32::from_rgb(225, 240, 255).gamma_multiply(0.55)),
@@ -102,7 +121,7 @@ pub struct Scene {
     chunks: Vec<Uploaded>,
     target: Option<Target>,
     /// What the picture shows.
-    shown: Option<(Camera, bool, Terrain, Vec<Line>)>,
+    shown: Option<(Looks, Terrain)>,
     /// The points and indices of the overlay.
     lines: [Buffer; 2],
     /// With their positions, weights and indices.
@@ -162,10 +181,18 @@ impl Scene {
         let (camera, chunks, index) =
             (&viewport.camera, viewport.tessellation.chunks(), viewport.tessellation.index());
         let terrain = index.terrain();
-        let old = self.shown.replace((*camera, viewport.hides_cage, terrain.clone(), viewport.lines.clone()));
+        let looks = Looks {
+            camera: *camera,
+            hides_cage: viewport.hides_cage,
+            is_isolating: viewport.is_isolating,
+            lines: viewport.lines.clone(),
+            fills: viewport.fills.clone(),
+        };
+        let same_looks = self.shown.as_ref().is_some_and(|(old, _)| *old == looks);
+        let old = self.shown.replace((looks, terrain.clone()));
         let same_marks = old
             .as_ref()
-            .is_some_and(|(_, _, old, _)| old.workspace == terrain.workspace && old.zones == terrain.zones);
+            .is_some_and(|(_, old)| old.workspace == terrain.workspace && old.zones == terrain.zones);
         let (repainted, old_shading) =
             (std::mem::take(&mut viewport.repainted), std::mem::replace(&mut self.shading, viewport.shading));
         if !(self.upload_tints(gl, &viewport.tints) | self.ground.follow_bank(gl, terrain))
@@ -173,8 +200,7 @@ impl Scene {
             && old_shading == self.shading
             && repainted.is_empty()
             && redone.is_empty()
-            && old
-                .is_some_and(|old| (old.0, old.1, &old.3) == (*camera, viewport.hides_cage, &viewport.lines))
+            && same_looks
         {
             return picture;
         }
@@ -205,13 +231,20 @@ impl Scene {
         visible.sort_by_cached_key(|&number| chunks[number].bounds.distance(camera.eye).to_bits());
         visible.iter().for_each(|&number| self.upload(gl, number, &chunks[number], terrain));
 
-        let [red, green, blue, _] = theme::SKY.to_normalized_gamma_f32();
-        gl.begin_pass(Some(pass), PassAction::clear_color(red, green, blue, 1.0));
+        gl.begin_pass(Some(pass), PassAction::clear_color(0.0, 0.0, 0.0, 0.0));
         let uniforms = Uniforms {
             to_clip: camera.clip_matrix(index.bounds()).as_mat4().to_cols_array(),
             eye_fraction: (camera.eye - camera.eye.round()).as_vec3().into(),
+            cut: camera.cut.map_or([0.0, 0.0, 0.0, 1.0], |cut| {
+                (-cut.normal).extend(-cut.beyond(camera.eye)).as_vec4().into()
+            }),
+            flat_depth: camera.flat_depth().as_vec3().into(),
             ..Uniforms::default()
         };
+        if camera.cut.is_some() {
+            // SAFETY: the context is current. miniquad has no way to ask for this.
+            unsafe { raw::glEnable(GL_CLIP_DISTANCE0) };
+        }
         let mut painter = Painter {
             gl,
             pipelines: self.pipelines,
@@ -224,6 +257,8 @@ impl Scene {
         self.paint(&mut painter, viewport, &visible);
         self.paint_tints(&mut painter);
         self.paint_lines(&mut painter, &viewport.lines);
+        // SAFETY: as above.
+        unsafe { raw::glDisable(GL_CLIP_DISTANCE0) };
         gl.end_render_pass();
         picture
     }
@@ -233,8 +268,7 @@ impl Scene {
         let chunks = || {
             visible.iter().filter_map(|&number| {
                 let (chunk, uploaded) = (&viewport.tessellation.chunks()[number], &self.chunks[number]);
-                let patch_points =
-                    chunk.patch_size() / (chunk.bounds.center().distance(camera.eye) * camera.point_angle());
+                let patch_points = chunk.patch_size() / camera.metres_per_point(chunk.bounds.center()).abs();
                 // Lines and dots fade out before they would crowd the ground out of sight.
                 Some((
                     chunk,
@@ -252,21 +286,41 @@ impl Scene {
                 eye_fraction: painter.uniforms.eye_fraction,
                 segments: chunk.grid.segments as i32,
                 shading: self.ground.shading_code(self.shading),
+                cut: painter.uniforms.cut,
             };
-            let count = chunk.patches.len() * chunk.grid.segments.pow(2) * 6;
-            self.ground.draw(
-                painter.gl,
-                &uniforms,
-                &uploaded.skin,
-                vertices,
-                self.patterns[&chunk.grid][0],
-                0..count,
-            );
+            for range in triangles_of(chunk, |patch| !viewport.is_isolating || !hidden.contains(patch)) {
+                self.ground.draw(
+                    painter.gl,
+                    &uniforms,
+                    &uploaded.skin,
+                    vertices,
+                    self.patterns[&chunk.grid][0],
+                    range,
+                );
+            }
+        }
+        for (patches, color) in &viewport.fills {
+            painter.begin(Stroke::Fill);
+            for (chunk, _, vertices, _) in chunks() {
+                for range in triangles_of(chunk, |patch| patches.contains(patch) && !hidden.contains(patch)) {
+                    painter.draw(
+                        chunk.origin,
+                        vertices,
+                        self.patterns[&chunk.grid][0],
+                        range,
+                        overlay::rgb(*color).gamma_multiply(0.45),
+                    );
+                }
+            }
         }
         for (mark, stroke, color) in mark_styles() {
             let is_selection = matches!(
                 mark,
-                Mark::DimmedGround | Mark::SelectedGround | Mark::SelectedEdge | Mark::SelectedVertex
+                Mark::FrozenGround
+                    | Mark::HiddenGround
+                    | Mark::SelectedGround
+                    | Mark::SelectedEdge
+                    | Mark::SelectedVertex
             );
             painter.begin(stroke);
             for (chunk, uploaded, vertices, clarity) in
@@ -278,6 +332,7 @@ impl Scene {
                     .zip(uploaded.mark_ranges.as_ref().map(|ranges| ranges[mark as usize].clone()));
                 let has_hidden = || chunk.patches.iter().any(|patch| hidden.contains(patch.number()));
                 let (indices, color) = match mark {
+                    Mark::HiddenGround if viewport.is_isolating => continue,
                     Mark::Cage if clarity < 0.05 => continue,
                     Mark::FreeVertex | Mark::FixedVertex if clarity < 0.4 => continue,
                     Mark::FreeVertex | Mark::FixedVertex => (own, color.gamma_multiply(clarity * 0.8)),
@@ -322,8 +377,7 @@ impl Scene {
         painter.uniforms.weighted = 1.0;
         for (tint, buffers) in &self.tints {
             if let [Buffer(Some(positions)), Buffer(Some(weights)), Buffer(Some(indices))] = *buffers {
-                let [red, green, blue] = tint.color.map(|channel| (channel * 255.0) as u8);
-                let color = Color32::from_rgb(red, green, blue).gamma_multiply(0.6);
+                let color = overlay::rgb(tint.color).gamma_multiply(0.6);
                 painter.pull_further();
                 painter.pull_further();
                 painter.draw(tint.origin, [positions, weights], indices, 0..tint.indices.len(), color);
@@ -404,6 +458,17 @@ impl Scene {
         });
         (target.pass, target.picture)
     }
+}
+
+/// The stretches of a chunk's pattern that hold the patches with these numbers.
+fn triangles_of(chunk: &Chunk, is_wanted: impl Fn(u32) -> bool) -> Vec<Range<usize>> {
+    let (each, mut end) = (chunk.grid.segments.pow(2) * 6, 0);
+    let alike = chunk.patches.chunk_by(|a, b| is_wanted(a.number()) == is_wanted(b.number()));
+    let range = |patches: &[crate::terrain::PatchId]| {
+        end += patches.len() * each;
+        is_wanted(patches[0].number()).then(|| end - patches.len() * each..end)
+    };
+    alike.filter_map(range).collect()
 }
 
 struct Painter<'a> {

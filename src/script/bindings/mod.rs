@@ -19,6 +19,7 @@ use mlua::{
 pub(super) use self::sculpt::{Points, buffer_of, items};
 use super::Vm;
 use super::convert::fail;
+use super::timing::{Primitives, primitive};
 use crate::terrain::{Refusal, Terrain};
 use crate::{edit, text};
 
@@ -35,9 +36,13 @@ impl Ground {
         Self { settled: terrain.clone(), terrain }
     }
 
+    pub fn is_settled(&self) -> bool {
+        self.terrain.same_data(&self.settled)
+    }
+
     /// Makes the changes so far final, or undoes them if they are not allowed.
     pub fn settle(&mut self) -> Result<Terrain, Refusal> {
-        let verdict = edit::settle(&mut self.terrain, &self.settled);
+        let verdict = primitive(|| edit::settle(&mut self.terrain, &self.settled));
         *self = Self::new(if verdict.is_ok() { &self.terrain } else { &self.settled }.clone());
         verdict.map(|()| self.terrain.clone())
     }
@@ -67,7 +72,8 @@ impl Methods<'_> {
         method: impl Fn(&Lua, &Terrain, A) -> mlua::Result<R> + 'static,
     ) {
         self.names.push(name);
-        self.registry.add_method(name, move |lua, ground, arguments| method(lua, &ground.terrain, arguments));
+        self.registry
+            .add_primitive(name, move |lua, ground, arguments| method(lua, &ground.terrain, arguments));
     }
 
     /// For a method that checks all it is given before it changes anything.
@@ -77,8 +83,9 @@ impl Methods<'_> {
         method: impl Fn(&Lua, &mut Terrain, A) -> mlua::Result<R> + 'static,
     ) {
         self.names.push(name);
-        self.registry
-            .add_method_mut(name, move |lua, ground, arguments| method(lua, &mut ground.terrain, arguments));
+        self.registry.add_method_mut(name, move |lua, ground, arguments| {
+            primitive(|| method(lua, &mut ground.terrain, arguments))
+        });
     }
 
     /// For a method that can refuse half way. It works on a clone, since a script can catch the
@@ -97,7 +104,7 @@ impl Methods<'_> {
 
 impl UserData for Ground {
     fn register(registry: &mut UserDataRegistry<Self>) {
-        let mut methods = Methods { registry, names: vec!["snapshot", "drop_unused"] };
+        let mut methods = Methods { registry, names: vec!["snapshot", "drop_unused", "settle"] };
         for add in [
             controls::add,
             curves::add,
@@ -114,6 +121,7 @@ impl UserData for Ground {
         methods.query("same_as", |_, terrain, Snapshot(other)| Ok(terrain.same_data(&other)));
         let Methods { registry, names } = methods;
         registry.add_method("snapshot", |_, ground, ()| Ok(ground.clone()));
+        registry.add_method_mut("settle", |_, ground, ()| Ok(ground.settle().map(drop)?));
         registry.add_method_mut("drop_unused", |_, ground, ()| {
             edit::drop_unused(&mut ground.terrain, &ground.settled);
             Ok(())

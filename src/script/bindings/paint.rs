@@ -29,7 +29,7 @@ pub(super) fn add(methods: &mut Methods) {
         })
     });
     methods.edit("set_bank", |lua, terrain, path: PathBuf| {
-        let is_allowed = Vm::of(lua).given_images.borrow().as_ref().is_none_or(|given| given.contains(&path));
+        let is_allowed = Vm::of(lua).readable.borrow().as_ref().is_none_or(|given| given.contains(&path));
         if !is_allowed && path.as_os_str() != BankLink::BUILT_IN {
             return fail("an op can use only a bank that the user gave in one of its 'bank' params");
         }

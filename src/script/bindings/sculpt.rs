@@ -11,6 +11,7 @@ use super::Methods;
 use crate::edit;
 use crate::script::Vm;
 use crate::script::convert::{Ids, List, Named, Point, Whole, fail, numbers, record};
+use crate::script::timing::Primitives;
 use crate::surface::{Lattice, Plan, Step};
 use crate::terrain::{Ghost, Id, PatchId, Sheet, Terrain, corner_count, sorted};
 
@@ -48,13 +49,13 @@ pub(super) fn metric(from_above: bool) -> DVec3 {
 impl UserData for Points {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_function("free", |_, points: mlua::AnyUserData| points.take::<Self>().map(drop));
-        methods.add_method("prepare", |_, Self(lattice), ()| {
+        methods.add_primitive("prepare", |_, Self(lattice), ()| {
             let lattice = lattice.clone();
             rayon::spawn(move || _ = (lattice.positions(), lattice.slopes()));
             Ok(())
         });
-        methods.add_method("count", |_, Self(lattice), ()| Ok(lattice.count()));
-        methods.add_method("read", |lua, Self(lattice), Named(quantity)| match quantity {
+        methods.add_primitive("count", |_, Self(lattice), ()| Ok(lattice.count()));
+        methods.add_primitive("read", |lua, Self(lattice), Named(quantity)| match quantity {
             Quantity::Positions => buffer_of(lua, lattice.positions()),
             Quantity::Ground => buffer_of(lua, &lattice.ground()),
             Quantity::Normals => buffer_of(lua, &lattice.normals()),
@@ -66,10 +67,10 @@ impl UserData for Points {
             }
             Quantity::Flags => buffer_of(lua, &lattice.flags()),
         });
-        methods.add_method("attribute", |lua, Self(lattice), name: String| {
+        methods.add_primitive("attribute", |lua, Self(lattice), name: String| {
             buffer_of(lua, &lattice.attribute(&name))
         });
-        methods.add_method(
+        methods.add_primitive(
             "noise",
             |lua, Self(lattice), (seed, frequency, weights): (f64, f64, Option<Buffer>)| {
                 let noise = |points: &[DVec3]| crate::surface::noise_at_each(seed as i64, points, frequency);
@@ -87,15 +88,15 @@ impl UserData for Points {
                 buffer_of(lua, &values)
             },
         );
-        methods.add_method("links", |lua, Self(lattice), diagonals: bool| {
+        methods.add_primitive("links", |lua, Self(lattice), diagonals: bool| {
             let links = lattice.links(diagonals);
             Ok((buffer_of(lua, &links.starts)?, buffer_of(lua, &links.others)?))
         });
-        methods.add_method("plan", |_, Self(lattice), ()| Ok(Plan::new(lattice.clone())));
-        methods.add_method("points_of", |_, Self(lattice), Whole(patch)| {
+        methods.add_primitive("plan", |_, Self(lattice), ()| Ok(Plan::new(lattice.clone())));
+        methods.add_primitive("points_of", |_, Self(lattice), Whole(patch)| {
             Ok(Id::new(patch).and_then(|patch| lattice.points_of(patch)).map(|points| List(points.to_vec())))
         });
-        methods.add_method(
+        methods.add_primitive(
             "reach",
             |lua, Self(lattice), (runs, radius, from_above): (Vec<Vec<Point>>, f64, bool)| {
                 let vm = Vm::of(lua);
@@ -115,14 +116,14 @@ impl UserData for Points {
 
 impl UserData for Plan {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_method("areas", |lua, plan, ()| buffer_of(lua, &plan.areas));
-        methods.add_method("descents", |lua, plan, (heights, Whole(seed))| {
+        methods.add_primitive("areas", |lua, plan, ()| buffer_of(lua, &plan.areas));
+        methods.add_primitive("descents", |lua, plan, (heights, Whole(seed))| {
             buffer_of(lua, &plan.descents(&items(heights, plan.areas.len())?, seed.into()))
         });
-        methods.add_method("undercut", |lua, plan, (levels, slope)| {
+        methods.add_primitive("undercut", |lua, plan, (levels, slope)| {
             buffer_of(lua, &plan.undercut(&items(levels, plan.areas.len())?, slope))
         });
-        methods.add_method("slide", |lua, plan, (levels, weights, slope)| {
+        methods.add_primitive("slide", |lua, plan, (levels, weights, slope)| {
             let count = plan.areas.len();
             buffer_of(lua, &plan.slide(&items(levels, count)?, &items(weights, count)?, slope))
         });
