@@ -5,6 +5,7 @@ mod jobs;
 mod modelling;
 mod painting;
 mod sculpting;
+mod workshop;
 mod worlds;
 
 use std::path::PathBuf;
@@ -28,6 +29,8 @@ const JOBS: &[(&str, fn())] = &[
     ("local_edit", jobs::local_edit),
     ("scaling", modelling::scaling),
     ("reload", jobs::reload),
+    ("reload_among", workshop::reload_among),
+    ("start", workshop::start),
     ("open", jobs::open),
 ];
 

@@ -2,6 +2,15 @@ local control = require("drumlin.control")
 local gate = require("drumlin.gate")
 
 return {
+  ["a sheet refuses a patch with no area, and a piece a scale of 0"] = function()
+    local build, terrain = require("drumlin.build"), gate.sculpted(2)
+    local row = { { 0, 0, 9 }, { 4, 0, 9 } }
+    gate.refuses("no area", build.sheet, new_terrain(), { row, row }, "a")
+    gate.refuses("above 0", build.place, terrain, gate.grid(1), { at = { 9, 9 }, scale = 0 })
+    local ground = gate.height(terrain, 9, 9)
+    build.place(terrain, gate.grid(1), { at = { 9, 9 } })
+    gate.near(terrain:point(5, 0.5, 0.5), { 9, 9, ground })
+  end,
   ["s runs east and t south, with handles at thirds"] = function()
     local terrain = gate.grid(3)
     gate.equal(gate.counts(terrain), { 9, 16, 24 })

@@ -5,6 +5,14 @@ local function count(terrain)
 end
 
 return {
+  ["isolating hides the rest, and needs something to show"] = function()
+    local terrain = gate.sculpted(2)
+    terrain:select("patch", {})
+    gate.refuses("select the ground", ops.isolate, terrain)
+    terrain:select("vertex", gate.vertex_at(gate.grid(2), 32, 0))
+    ops.isolate(terrain)
+    gate.equal(terrain:hidden(), { 3, 4 })
+  end,
   ["converting down gives all parts, and up what is touched or enclosed"] = function()
     local terrain = gate.sculpted(3)
     terrain:select("patch", 5)

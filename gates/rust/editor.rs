@@ -76,6 +76,10 @@ impl Artist {
         self.settle();
     }
 
+    pub fn sees(&self, words: &str) -> bool {
+        self.harness.query_all_by_label_contains(words).next().is_some()
+    }
+
     /// An op or a command, through the palette.
     pub fn find(&mut self, words: &str) {
         self.press(Modifiers::NONE, Key::F3);

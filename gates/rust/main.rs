@@ -1,6 +1,7 @@
 //! Tests of the library, the binary and the window. Those marked ignored need the corpus of real
 //! files in `DRUMLIN_CORPUS`, or a display.
 
+mod authoring;
 mod banks;
 mod commands;
 mod corpus;
@@ -9,15 +10,18 @@ mod editor;
 mod engine;
 mod formats;
 mod host;
+mod manual;
 mod modelling;
 mod painting;
 mod plugins;
 mod project;
 mod random_edits;
 mod rasters;
+mod recorder;
 mod reload;
 mod sculpting;
 mod support;
 mod tessellation;
 mod window;
+mod workshop;
 mod zones;

@@ -39,12 +39,16 @@ impl Artist {
         self.terrain().shape().vertex(Id::at(vertex))
     }
 
-    /// Through the right-click menu.
-    fn use_menu(&mut self, group: &str, label: &str) {
-        let corner = Pos2::new(330.0, 60.0);
+    /// The right-click menu.
+    fn open_menu(&mut self, group: &str) {
+        let corner = Pos2::new(390.0, 60.0);
         self.drag(PointerButton::Secondary, PLAIN, corner, corner);
-        self.harness.get_by_label_contains(group).click();
+        self.harness.get_all_by_label_contains(group).last().unwrap().click();
         self.settle();
+    }
+
+    fn use_menu(&mut self, group: &str, label: &str) {
+        self.open_menu(group);
         self.harness.get_all_by_label_contains(label).last().unwrap().click();
         self.settle();
     }
@@ -59,10 +63,10 @@ fn two_mesas_with_a_ledge_and_a_bridge_are_modelled_by_mouse_alone() {
     let mut artist = Artist::new("ops.grid(terrain, { width = 5, depth = 3 })");
     for patch in [7, 9] {
         artist.click_on(PLAIN, artist.middle_of(patch));
-        artist.click("Bevel");
+        artist.find("Bevel");
         artist.drag_by(PLAIN, artist.on_gizmo(DVec3::Z * 0.6), DVec3::Z * 20.0);
         artist.drag_by(Modifiers::SHIFT, artist.middle_of(patch) + dvec3(7.0, -7.0, 0.0), DVec3::Z * 5.0);
-        artist.click("Scale");
+        artist.find("Scale");
         let center = artist.at(artist.anchor());
         artist.drag(PointerButton::Primary, PLAIN, center, center + egui::vec2(40.0, 0.0));
         artist.drag_by(Modifiers::SHIFT, artist.on_gizmo(DVec3::Z * 0.7), DVec3::Z * 8.0);
@@ -87,8 +91,8 @@ fn two_mesas_with_a_ledge_and_a_bridge_are_modelled_by_mouse_alone() {
     artist.click("Edge");
     artist.click_on(PLAIN, walls[0] + DVec3::Z * 4.0);
     artist.click_on(Modifiers::SHIFT, walls[1] + DVec3::Z * 4.0);
-    artist.click("Rim");
-    artist.click("Bridge");
+    artist.find("select_rim");
+    artist.find("Bridge");
     artist.click("Apply");
     assert_eq!((artist.terrain().patches.len(), open_edges(artist.terrain())), (41, 16));
     artist.terrain().check().unwrap();
@@ -214,9 +218,9 @@ fn a_vertex_is_dragged_onto_another_and_a_click_passes_through_what_is_hidden() 
 fn the_panels_run_the_layer_and_zone_ops_and_offer_what_suits_the_level() {
     let mut artist =
         Artist::new("terrain = gate.grid(2) terrain:set('patch', 4, { zone = terrain:add_zone('north') })");
-    assert!(
-        artist.harness.query_by_label("Bridge").is_none() && artist.harness.query_by_label("Bevel").is_some()
-    );
+    artist.open_menu("Topology");
+    assert!(!artist.sees("Bridge") && artist.sees("Bevel"));
+    artist.press(PLAIN, Key::Escape);
     artist.click("Add layer");
     artist.click("north");
     assert_eq!((artist.terrain().workspace.level, artist.selected()), (Level::Zone, vec![2]));

@@ -255,6 +255,7 @@ fn problems_come_and_go_with_edits_and_a_click_shows_or_fixes_one() {
         artist.harness.run_steps(5);
     };
     expect(&mut artist, 1);
+    artist.click("Problems: 1");
     artist.harness.get_by_label("T-junctions: 1").click();
     artist.harness.run_steps(30);
     artist.harness.get_by_label_contains("makes a T-junction").click();

@@ -103,7 +103,7 @@ fn refine_is_offered_after_a_stroke_that_is_too_fine_and_finds_its_ghost_after_u
     let refined = artist.terrain().patches.len();
     artist.press(Modifiers::COMMAND, Key::Z);
     assert_eq!(artist.terrain().patches.len(), 9);
-    artist.click("Refine");
+    artist.find("Refine");
     assert_eq!(artist.app().view().guide.overlay.tints.len(), 1);
     artist.click("Apply");
     assert!(artist.terrain().patches.len() >= refined);

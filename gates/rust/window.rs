@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use drumlin::terrain::Id;
 
+use drumlin::script::sources;
+
 use crate::support::{Folder, Running, made, wait_for};
 
 fn tool(program: &str, words: &str) -> Vec<u8> {
@@ -135,4 +137,28 @@ ops.paint_tiles(terrain, { set = 'cyan', path = { 3, 5 } })",
 
     window.send(&format!("windowfocus {} move 100 820 key v", window.0));
     wait_for("the plain view", || window.count(is_red) + window.count(is_cyan) == 0);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn work_is_offered_back_after_the_editor_is_killed() {
+    let folder = Folder::new();
+    folder.save("a.drum", &made("ops.grid(terrain)"));
+    let open = || {
+        let editor = Running(folder.command().arg("a.drum").spawn().unwrap());
+        (editor, Window::showing(|[red, green, blue]| green > red && red > blue + 5))
+    };
+    let kept =
+        || sources::walk(&folder.home().recovery()).into_iter().find(|file| file.ends_with("work.drum"));
+    let (editor, window) = open();
+    window.send(&format!("windowfocus {} move 700 450 key ctrl+a key d", window.0));
+    wait_for("the autosave", || kept().is_some());
+    drop(editor);
+
+    let left = kept();
+    let (_editor, window) = open();
+    window.send(&format!("windowfocus {} key Return", window.0));
+    wait_for("the recovery", || kept().is_some() && kept() != left);
+    window.send("key ctrl+s");
+    wait_for("the save", || folder.open("a.drum").patches.len() == 256 && kept().is_none());
 }

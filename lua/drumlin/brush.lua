@@ -30,8 +30,8 @@ local KEYS = {
 ---@alias Dab fun(point: integer, strength: number): number, number, number
 
 ---@class Brush: StrokeOptions
----@field label string
----@field doc string
+---@field label? string
+---@field doc? string
 ---@field key? string
 ---@field icon? string
 ---@field panel? fun(ui: Ui, terrain: Terrain, p: any)
@@ -52,7 +52,7 @@ local function blend(strokes, dabs)
       if strength > 0 then
         local dx, dy, dz = dabs[index](point, strength)
         if not dz then
-          error("the function that a brush's dab returns must return three numbers")
+          error("the function that 'dab' returns must return three numbers")
         end
         x, y, z, total, most = x + dx, y + dy, z + dz, total + strength, math.max(most, strength)
       end
@@ -68,6 +68,8 @@ end
 ---@return table
 function brush.op(spec)
   native.check_keys(spec, KEYS)
+  native.check_keys(spec.defaults or {}, { "radius", "hardness", "falloff", "refine" })
+  native.check_keys({ [spec.only or "start"] = true }, { "start", "end" })
   assert(type(spec.dab) == "function", "a brush needs a 'dab' function")
   local params = sculpt.params(stroke.params(spec.params or {}, spec), spec.defaults)
   table.insert(
@@ -105,11 +107,7 @@ function brush.op(spec)
       for index, run in ipairs(strokes) do
         dabs[index] = spec.dab(run, p)
         if type(dabs[index]) ~= "function" then
-          error(
-            ("the dab of the brush '%s' must return a function of a point and a strength"):format(
-              spec.label or "?"
-            )
-          )
+          error("'dab' must return a function of a point and a strength")
         end
       end
       sculpt.fit(terrain, p, points:push(blend(strokes, dabs)))

@@ -43,17 +43,14 @@ function stroke.params(own, options)
   local list = {
     param.path("path", { doc = "Where the brush goes" }),
     param.toggle("invert", { doc = options.inverted or "Do the opposite" }),
-    param.length(
-      "radius",
-      {
-        default = defaults.radius or 24,
-        min = 0.1,
-        max = 10000,
-        soft = { 1, 200 },
-        gizmo = options.resizable and "radius" or nil,
-        doc = "How far it reaches",
-      }
-    ),
+    param.length("radius", {
+      default = defaults.radius or 24,
+      min = 0.1,
+      max = 10000,
+      soft = { 1, 200 },
+      gizmo = options.resizable and "radius" or nil,
+      doc = "How far it reaches",
+    }),
     param.number(
       "hardness",
       { default = defaults.hardness, min = 0, max = 1, doc = "Its strength at the ring" }

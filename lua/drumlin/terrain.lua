@@ -125,6 +125,9 @@ end
 ---@param p? SculptParams an op can pass its own params, if it declares them with `sculpt.params`
 function Terrain:sculpt(move, p)
   check_colon(self)
+  if p and not getmetatable(p) then
+    require("drumlin.native").check_keys(p, { "mask", "refine", "tolerance" })
+  end
   require("drumlin.sculpt").displace(self, p or {}, move)
 end
 

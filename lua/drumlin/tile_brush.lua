@@ -8,8 +8,8 @@ local tiling = require("drumlin.tiling")
 local tile_brush = {}
 
 ---@class TileBrush
----@field label string
----@field doc string
+---@field label? string
+---@field doc? string
 ---@field key? string
 ---@field icon? string
 ---@field panel? fun(ui: Ui, terrain: Terrain, p: any)

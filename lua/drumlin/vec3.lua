@@ -1,4 +1,5 @@
---- Points and directions in double precision. Luau's own `vector` is single precision, which is a
+--- Points and directions in double precision, with `+`, `-`, and `*` and `/` by a number. The module
+--- itself makes one: `vec3(x, y, z)`. Luau's own `vector` is single precision, which is a
 --- millimetre out at 10 km.
 
 ---@class Vec3

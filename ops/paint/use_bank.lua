@@ -14,7 +14,8 @@ return {
     report(missing or ("The bank has %d tile sets."):format(#terrain:tile_sets()))
     for _, fault in ipairs(terrain:paint_faults(terrain:all("patch"))) do
       if fault.kind == "unknown" then
-        return report("It lacks some of the terrain's tiles, which are kept and shown as placeholders.")
+        report("It lacks some of the terrain's tiles, which are kept and shown as placeholders.")
+        break
       end
     end
   end,

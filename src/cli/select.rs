@@ -32,7 +32,13 @@ fn by_op(host: &Host, terrain: &Terrain, kind: &str, values: Option<&str>) -> Re
         if failure.place.is_some() {
             failure.into()
         } else {
-            usage(format!("--select: {} is none of {}", text::quoted(kind), text::list(kinds)))
+            let kinds = crate::terrain::sorted(kinds);
+            usage(format!(
+                "--select: {} is none of {}{}",
+                text::quoted(kind),
+                text::list(&kinds),
+                text::suggestion(kind, &kinds)
+            ))
         }
     })?;
     let (mut values, mut params) = (values.into_iter().flat_map(|values| values.split(',')), Params::new());

@@ -13,8 +13,8 @@ const SLICE: usize = 192;
 const MOST_LISTED: usize = 2000;
 /// Open edges this near, in metres, can make a problem together.
 const REACH: f64 = 1.5;
-/// A check that is stopped sooner than this was only in the way of an Escape meant for something else.
-const STUCK: Duration = Duration::from_secs(1);
+/// A check or a guide that is stopped sooner than this was only in the way of an Escape meant for something else.
+pub(super) const STUCK: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, Default)]
 pub struct Findings {

@@ -1,9 +1,10 @@
 //! The recorder: everything that was done to a document, as Lua that does it again.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::script::{GizmoKind, OpInfo, ParamKind, ParamValue, Params, literal};
-use crate::terrain::{Control, Id, Level, SelectMode, Terrain};
+use crate::script::{GizmoKind, OpInfo, Param, ParamKind, ParamValue, Params, literal};
+use crate::terrain::{BankLink, Control, Id, Level, SelectMode, Terrain};
 
 pub type Entries = Vec<Arc<Entry>>;
 
@@ -24,7 +25,11 @@ pub(super) enum Kind {
     },
     Lua,
     /// The live script, in place of all before it, and the edits that were made again on its result.
-    Script(Entries),
+    Script {
+        file: PathBuf,
+        values: Params,
+        handwork: Entries,
+    },
 }
 
 /// A step of the history.
@@ -43,6 +48,23 @@ impl Entry {
 
     pub(super) fn op(op: &Arc<OpInfo>, params: &Params) -> Arc<Self> {
         Self::new(literal::call(op, params), Kind::Op(op.clone(), params.clone()))
+    }
+
+    pub(super) fn script(file: &Path, values: Params, handwork: Entries) -> Arc<Self> {
+        Self::new(
+            script_call(&literal::string(&file.to_string_lossy()), &values),
+            Kind::Script { file: file.to_owned(), values, handwork },
+        )
+    }
+
+    /// Stops a replay on which ids would mean other elements than they do on this terrain.
+    pub(super) fn guard(terrain: &Terrain) -> Arc<Self> {
+        let lua = format!(
+            "if terrain:count(\"patch\") ~= {} or terrain:count(\"edge\") ~= {} then\n  refuse(\"the patches are no longer those that you selected\")\nend",
+            terrain.patches.len(),
+            terrain.edges.len()
+        );
+        Self::new(lua, Kind::Lua)
     }
 
     pub(super) fn select(level: Level, numbers: &[u32], mode: SelectMode) -> Arc<Self> {
@@ -81,7 +103,7 @@ impl Entry {
                 op.gizmo.as_ref().is_some_and(|gizmo| matches!(gizmo.kind, GizmoKind::Edge | GizmoKind::Link))
             }
             Kind::Pick { has_ids, .. } => *has_ids,
-            Kind::Lua | Kind::Script(_) => true,
+            Kind::Lua | Kind::Script { .. } => true,
         }
     }
 }
@@ -140,7 +162,7 @@ pub(super) fn split<'a>(entries: impl IntoIterator<Item = &'a Arc<Entry>>) -> (O
     let (mut script, mut handwork) = (None, Entries::new());
     for entry in entries {
         match &entry.kind {
-            Kind::Script(again) => (script, handwork) = (Some(entry.clone()), again.clone()),
+            Kind::Script { handwork: again, .. } => (script, handwork) = (Some(entry.clone()), again.clone()),
             _ => handwork.push(entry.clone()),
         }
     }
@@ -149,6 +171,39 @@ pub(super) fn split<'a>(entries: impl IntoIterator<Item = &'a Arc<Entry>>) -> (O
 
 pub fn lua<'a>(entries: impl IntoIterator<Item = &'a Arc<Entry>>) -> String {
     entries.into_iter().map(|entry| format!("{}\n", entry.lua)).collect()
+}
+
+/// Selected ground is tinted, which would hide what the script has painted.
+fn script_call(file: &str, values: &Params) -> String {
+    format!(
+        "terrain = files.run({file}, terrain, {})\nterrain:select(\"patch\", {{}})",
+        literal::params(values)
+    )
+}
+
+fn file_in(param: &Param, value: &ParamValue) -> Option<PathBuf> {
+    let is_path = matches!(param.kind, ParamKind::File | ParamKind::Image | ParamKind::Bank);
+    std::path::absolute(Some(value.to_string()).filter(|path| is_path && path != BankLink::BUILT_IN)?).ok()
+}
+
+/// As `lua`, for a script in `folder`. It finds its files from there, wherever it is run from.
+pub(super) fn lua_in<'a>(folder: &Path, entries: impl IntoIterator<Item = &'a Arc<Entry>>) -> String {
+    let beside = |file: &Path| {
+        let path = pathdiff::diff_paths(file, folder).unwrap_or(file.to_owned());
+        format!("files.beside({})", literal::string(&path.to_string_lossy()))
+    };
+    let field = |(param, value): (&Param, &ParamValue)| {
+        literal::field(
+            &param.name,
+            &file_in(param, value).map_or(literal::value(value), |file| beside(&file)),
+        )
+    };
+    let line = |entry: &Arc<Entry>| match &entry.kind {
+        Kind::Op(op, given) => literal::call_with(&op.name, op.unusual(given).map(field).collect()),
+        Kind::Script { file, values, .. } => script_call(&beside(file), values),
+        _ => entry.lua.clone(),
+    };
+    entries.into_iter().map(|entry| line(entry) + "\n").collect()
 }
 
 /// An op that takes these steps, starting on whatever is selected.
@@ -162,25 +217,27 @@ pub(super) fn as_op(label: &str, steps: &[Arc<Recorded>]) -> String {
                 body.push(entry.lua.clone());
                 continue;
             };
-            let field = |(param, value): (&crate::script::Param, &ParamValue)| {
+            let field = |(param, value): (&Param, &ParamValue)| {
                 // An op reaches only the files that its own params name.
-                let names_file = matches!(param.kind, ParamKind::File | ParamKind::Image | ParamKind::Bank)
-                    || matches!(param.kind, ParamKind::Mask | ParamKind::Rules)
-                        && value.to_string().contains("image");
-                if !names_file {
+                let has_image = matches!(param.kind, ParamKind::Mask | ParamKind::Rules)
+                    && value.to_string().contains("image");
+                let file = file_in(param, value).map(|file| file.to_string_lossy().into_owned());
+                let Some(default) =
+                    file.or(has_image.then(|| value.to_string())).map(|text| (param.kind, text))
+                else {
                     return literal::field(&param.name, &literal::value(value));
-                }
-                let name = format!("{}_{}", param.name, params.len() + 1);
-                params.push(format!(
-                    "param.{}(\"{name}\", {{ default = {} }}),",
-                    param.kind,
-                    literal::value(value)
-                ));
-                literal::field(&param.name, &format!("p.{name}"))
+                };
+                let number = params.iter().position(|known| *known == default).unwrap_or(params.len());
+                params.extend((number == params.len()).then_some(default));
+                literal::field(&param.name, &format!("p.{}_{}", param.kind, number + 1))
             };
             body.push(literal::call_with(&op.name, op.unusual(given).map(field).collect()));
         }
     }
+    let declare = |((kind, default), number): (&(ParamKind, String), usize)| {
+        format!("param.{kind}(\"{kind}_{number}\", {{ default = {} }}),", literal::string(default))
+    };
+    let params: Vec<String> = params.iter().zip(1..).map(declare).collect();
     let doc = format!("Does {}.", crate::text::list(steps.iter().map(|step| &step.label)));
     let (head, declared, arguments) = match params.as_slice() {
         [] => ("", String::new(), "terrain"),

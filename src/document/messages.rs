@@ -168,6 +168,8 @@ pub struct LiveScript {
     pub file: PathBuf,
     pub params: Vec<Param>,
     pub values: Params,
+    /// Goes up when the values change other than by the window.
+    pub resets: u64,
     /// Why the result on show is an earlier one.
     pub failure: Option<Failure>,
 }

@@ -263,7 +263,7 @@ impl Document {
 
     /// Takes over a result of the live script. If it `keeps_handwork`, it replaces a result that is the newest step.
     fn put_script(&mut self, label: String, entry: Arc<Entry>, terrain: Terrain, keeps_handwork: bool) {
-        let is_script = |step: &history::Step| matches!(step.recorded.entry.kind, Kind::Script(_));
+        let is_script = |step: &history::Step| matches!(step.recorded.entry.kind, Kind::Script { .. });
         let replaces = keeps_handwork && self.history.next_undo().is_some_and(is_script);
         let (pending, left) =
             (std::mem::take(&mut self.pending), std::mem::replace(&mut self.terrain, terrain.clone()));
@@ -290,10 +290,12 @@ impl Document {
 
     /// The steps that were taken by hand on the live script's result, with the params that `adapt` gives their ops.
     fn handwork(&self, mut adapt: impl FnMut(&Run) -> Params) -> Entries {
-        let is_script = |step: &history::Step| matches!(step.recorded.entry.kind, Kind::Script(_));
+        let is_script = |step: &history::Step| matches!(step.recorded.entry.kind, Kind::Script { .. });
         let since = self.history.done().rposition(is_script).unwrap_or(0);
         let mut entries = self.history.forgotten.clone();
         for step in self.history.done().skip(since) {
+            let uses_ids = !is_script(step) && step.recorded.entries().any(|entry| entry.may_use_ids());
+            entries.extend(uses_ids.then(|| Entry::guard(&step.before)));
             let adapted = step.run.as_ref().map(|run| Entry::op(&run.op, &adapt(run)));
             entries.extend(
                 step.recorded.lead.iter().cloned().chain([adapted.unwrap_or(step.recorded.entry.clone())]),

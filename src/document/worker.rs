@@ -27,6 +27,8 @@ pub(super) struct Shared {
     pub overtaken: AtomicBool,
     /// Code has changed since it was last read.
     pub stale: AtomicBool,
+    /// An op's overlay or panel is running.
+    pub guiding: AtomicBool,
     pub autosave_error: Mutex<Option<String>>,
 }
 

@@ -100,7 +100,9 @@ impl App {
             };
             others.extend(["--select".to_owned(), which]);
         }
-        Some(tool.command_line(&op, others))
+        let warning =
+            if view.unsaved && view.path.is_some() { " # the file lacks your unsaved changes" } else { "" };
+        Some(tool.command_line(&op, others) + warning)
     }
 
     pub(super) fn send(&mut self, command: Command) {

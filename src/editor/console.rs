@@ -160,14 +160,14 @@ fn log(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
     }
     ui.spacing_mut().item_spacing.y = 2.0;
     let height = ui.text_style_height(&TextStyle::Monospace);
-    ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true).min_scrolled_height(20.0).show_rows(
+    ScrollArea::both().auto_shrink(false).stick_to_bottom(true).min_scrolled_height(20.0).show_rows(
         ui,
         height,
         count,
         |ui, rows| {
             let lines: Vec<_> = view.log.lines().iter().skip(rows.start).take(rows.len()).cloned().collect();
             for line in lines {
-                let label = Label::new(RichText::new(&line.text).color(theme::tone(line.tone))).truncate();
+                let label = Label::new(RichText::new(&line.text).color(theme::tone(line.tone))).extend();
                 let Some(place) = line.place else {
                     ui.add(label.selectable(true));
                     continue;

@@ -62,9 +62,8 @@ impl Dials {
                 Event::PointerButton { button: PointerButton::Primary, pressed: false, .. }
                     if let Some(held) = self.held.take() =>
                 {
-                    if held.last.is_none() && held.value != held.dial.value {
-                        frame.commands.push(frame.tools.with(op, []).into());
-                    }
+                    let applies = held.last.is_none() && held.value != held.dial.value;
+                    frame.commands.extend(applies.then(|| frame.tools.with(op, []).into()));
                 }
                 Event::PointerButton { button: PointerButton::Secondary, pressed: true, .. }
                 | Event::Key { key: Key::Escape, pressed: true, .. }
@@ -124,7 +123,11 @@ impl Held {
 }
 
 fn gizmo(dial: &GuideDial, camera: &Camera) -> Gizmo {
-    let direction = if dial.kind == DialKind::Radius { camera.axes()[0] } else { DVec3::Z };
+    let direction = if dial.kind == DialKind::Radius {
+        camera.axes()[0].rotate_z(dial.rank as f64 * 2.6)
+    } else {
+        DVec3::Z
+    };
     let (kind, offset, only) = match (dial.kind, &dial.value) {
         (DialKind::Angle, _) => (GizmoKind::Rotate, DVec3::ZERO, Some(Part::Ring(DVec3::Z))),
         (_, &ParamValue::Number(metres)) => (GizmoKind::Height, direction * metres, None),

@@ -4,7 +4,7 @@ use egui::emath::RectTransform;
 use egui::{ComboBox, Rect, RichText, Sense, Stroke, Ui, Vec2, pos2};
 use glam::DVec2;
 
-use super::{params, theme};
+use super::theme;
 use crate::script::{Falloff, MAX_FALLOFF_POINTS, NAMED_FALLOFFS, Param};
 use crate::text;
 
@@ -28,7 +28,9 @@ pub fn show(ui: &mut Ui, param: &Param, curve: &mut Falloff) {
     });
     let (rect, response) =
         ui.allocate_exact_size(Vec2::new(ui.available_width(), 84.0), Sense::CLICK | Sense::DRAG);
-    let response = params::named(response, &format!("{} curve", param.label));
+    response.widget_info(|| {
+        egui::WidgetInfo::labeled(egui::Role::Canvas, true, format!("{} curve", param.label))
+    });
     let (low, high) = (param.min.unwrap_or(0.0), param.max.unwrap_or(1.0));
     let to_screen = RectTransform::from_to(
         Rect::from_min_max(pos2(0.0, high as f32), pos2(1.0, low as f32)),

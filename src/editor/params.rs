@@ -83,9 +83,8 @@ fn wide(
             named(field, &param.label).on_hover_text(&param.doc);
         }
         ParamValue::Text(set) => {
-            if palette::show(ui, terrain, set) {
-                *request = Some(Request::Browse(FileJob::Bank));
-            }
+            *request =
+                palette::show(ui, terrain, set).then_some(Request::Browse(FileJob::Bank)).or(request.take())
         }
         _ => {}
     }

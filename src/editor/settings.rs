@@ -173,8 +173,8 @@ impl Tools {
             ui.label(RichText::new("It runs again whenever it is saved. Values that it declares with params({ ... }) get sliders here.").color(theme::FAINT));
         }
         let (generation, values) = &mut self.live_values;
-        if std::mem::replace(generation, view.generation) != view.generation {
-            values.clear();
+        if std::mem::replace(generation, [view.generation, live.resets]) != *generation {
+            values.clone_from(&live.values);
         }
         *values = crate::script::param::still_valid(&declared, values);
         let before = values.clone();

@@ -92,7 +92,7 @@ pub fn failure(ui: &mut Ui, failure: &Failure, actions: &mut Vec<Action>) {
         if button.on_hover_text(format!("Open {place}")).clicked() {
             actions.push(Action::Send(Command::Author(Authoring::Reveal(place.clone()))));
         }
-        let source = failure.excerpt.as_deref().unwrap_or_default();
+        let source = failure.excerpt.as_deref().and_then(|line| line.split_once(" | ")).unwrap_or_default().1;
         ui.add(Label::new(RichText::new(source).monospace().color(theme::TEXT)).truncate());
     });
 }
@@ -106,6 +106,9 @@ pub fn failures(
     actions: &mut Vec<Action>,
 ) {
     const MOST: usize = 4;
+    let file = |failure: &Failure| failure.place.clone().map(|place| place.file);
+    // Those of a file that no longer runs are about its earlier version.
+    let is_current = |failure: &&Failure| view.problems.iter().all(|problem| file(problem) != file(failure));
     let mut all: Vec<&Failure> = Vec::new();
     for failure in view
         .message
@@ -113,7 +116,7 @@ pub fn failures(
         .iter()
         .chain(view.live.iter().flat_map(|live| &live.failure))
         .chain(&view.problems)
-        .chain(&keys.failures)
+        .chain(keys.failures.iter().filter(is_current))
     {
         all.extend(Some(failure).filter(|failure| !all.contains(failure)));
     }
@@ -129,13 +132,13 @@ pub fn failures(
                 all.iter().take(MOST).for_each(|each| failure(ui, each, actions));
                 let more =
                     if all.len() > MOST { format!("And {} more. ", all.len() - MOST) } else { String::new() };
-                let state = if view.problems.is_empty() {
-                    "Nothing was changed."
-                } else {
-                    "Where an earlier version loaded, it stays in use."
+                let state = match (view.problems.is_empty(), &view.message.failure) {
+                    (false, _) => "Where an earlier version loaded, it stays in use. ",
+                    (true, Some(_)) => "Nothing was changed. ",
+                    (true, None) => "",
                 };
                 ui.label(
-                    RichText::new(format!("{more}{state} Saving a fix tries again."))
+                    RichText::new(format!("{more}{state}Saving a fix tries again."))
                         .small()
                         .color(theme::FAINT),
                 );

@@ -17,8 +17,8 @@ pub struct Tools {
     /// Shown in place of `values` during a drag, which may yet be cancelled.
     pub dragged: Option<Params>,
     pub request: Option<Request>,
-    /// Of the live script, and the document that they are for.
-    pub(super) live_values: (u64, Params),
+    /// Of the live script, with the document and the reset that they are for.
+    pub(super) live_values: ([u64; 2], Params),
     pub(super) click_has_redone: bool,
 }
 

@@ -134,7 +134,7 @@ impl Viewport {
             Look::TogglePerspective => self.camera.set_flat(!self.camera.is_flat(), held),
             Look::Roam(gait) if self.roaming.take().is_some_and(|roaming| roaming.gait == gait) => {}
             Look::Roam(gait) => {
-                let nearest = || picker.index.nearest(held, f64::INFINITY, &|_| true).map(|hit| hit.position);
+                let nearest = || picker.index.nearest(held, f64::INFINITY, |_| true).map(|hit| hit.position);
                 let ground = ground.or_else(nearest);
                 self.camera.set_flat(false, held);
                 self.roaming = Roaming::start(gait, &mut self.camera, ground);

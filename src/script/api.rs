@@ -89,9 +89,12 @@ fn read(name: String, source: &str) -> ApiFile {
             if !name.contains(".__") && !comment.contains(&"@private") {
                 file.items.push(function(name, doc, tagged("@param"), tagged("@return")));
             }
-        } else if let Some((name, _)) =
-            line.split_once(" =").filter(|_| !doc.is_empty() && !line.starts_with("local"))
-        {
+        } else if let Some((name, _)) = line.split_once(" =").filter(|_| {
+            line.starts_with(char::is_alphabetic)
+                && !line.starts_with("local")
+                && !line.contains(".__")
+                && (!doc.is_empty() || line.contains("_param ="))
+        }) {
             let signature = tagged("@type").map(|kind| format!(": {kind}")).collect();
             file.items.push(ApiItem { name: name.to_owned(), signature, doc, ..ApiItem::default() });
         }
@@ -112,7 +115,21 @@ fn function<'a>(
         typed.push(format!("{name}: {kind}"));
         notes.extend((!note.is_empty()).then(|| format!("`{}` {note}", name.trim_end_matches('?'))));
     }
-    let results: Vec<&str> = results.collect();
+    let mut typed_results = Vec::new();
+    for mut rest in results {
+        // One line can hold several, each a type and a name, and then words on the last.
+        loop {
+            let (kind, after) = split_type(rest);
+            let (name, words) = after.split_once(' ').unwrap_or((after, ""));
+            let (plain, goes_on) = (name.trim_end_matches(','), name.ends_with(','));
+            typed_results.push(if plain.is_empty() { kind.to_owned() } else { format!("{plain}: {kind}") });
+            if !goes_on {
+                break notes.extend((!words.is_empty()).then(|| format!("`{plain}` {words}")));
+            }
+            rest = words;
+        }
+    }
+    let results = typed_results;
     let arrow = if results.is_empty() { "" } else { " -> " };
     let signature = format!("({}){arrow}{}", typed.join(", "), results.join(", "));
     ApiItem { name: name.to_owned(), signature, doc, notes, is_type: false }

@@ -9,7 +9,7 @@ use super::bindings::Ground;
 use super::convert::{Point, fail};
 use super::declaration::{Op, OpInfo};
 use super::param::{self, ParamValue, Params};
-use super::{Event, Failure, FailureKind, Falloff, Param, ParamKind, Problem, Purpose, Vm};
+use super::{Event, Failure, FailureKind, Falloff, Param, ParamKind, Problem, Purpose, Vm, sources};
 use crate::files::{self, FileError};
 use crate::terrain::Terrain;
 use crate::text;
@@ -252,7 +252,13 @@ impl Vm {
             self.writes.borrow_mut().truncate(writes);
             *ground.borrow_mut::<Ground>()? = before;
         }
-        result
+        // An op that a library function has made, such as a brush, is to blame though no line of its own was running.
+        result.map_err(|failure| match &failure.place {
+            Some(place) if failure.kind == FailureKind::Error && sources::is_library(place.file.as_ref()) => {
+                Failure { place: None, ..failure }.or_at(&op.info.file, None)
+            }
+            _ => failure,
+        })
     }
 }
 
@@ -265,22 +271,24 @@ pub(super) fn param_table(
     ground: Option<&AnyUserData>,
 ) -> mlua::Result<Table> {
     let table = lua.create_table_from(params.clone())?;
+    let on_ground = |param: &Param, plan: DVec2| -> mlua::Result<DVec3> {
+        let Some(ground) = ground else { return Ok(plan.extend(0.0)) };
+        let nothing = || format!("'{}': there is no ground at {},{}", param.name, plan.x, plan.y);
+        let under = Vm::of(lua).ground_under(&ground.borrow::<Ground>()?.terrain, plan, None);
+        Ok(under.ok_or_else(|| Failure::new(FailureKind::Refused, nothing()))?)
+    };
     for param in declared {
         match (param.kind, params.get(&param.name)) {
-            (ParamKind::Point, Some(&ParamValue::Pair([x, y]))) => {
-                let under = match ground {
-                    Some(ground) => {
-                        Vm::of(lua).ground_under(&ground.borrow::<Ground>()?.terrain, DVec2::new(x, y), None)
-                    }
-                    None => Some(DVec3::new(x, y, 0.0)),
-                };
-                let nothing = || {
-                    Failure::new(
-                        FailureKind::Refused,
-                        format!("'{}': there is no ground at {x},{y}", param.name),
-                    )
-                };
-                table.raw_set(param.name.as_str(), Point(under.ok_or_else(nothing)?))?;
+            (ParamKind::Point, Some(&ParamValue::Pair(plan))) => {
+                table.raw_set(param.name.as_str(), Point(on_ground(param, plan.into())?))?
+            }
+            // What is clicked has heights, so what is typed must too.
+            (ParamKind::Path, Some(ParamValue::Path(path))) if param.dial.is_some() => {
+                let mut path = path.clone();
+                for point in path.0.iter_mut().flatten().filter(|point| point.height.is_none()) {
+                    *point = on_ground(param, point.plan)?.into();
+                }
+                table.raw_set(param.name.as_str(), ParamValue::Path(path))?;
             }
             (ParamKind::Falloff, Some(ParamValue::Path(path)))
                 if let Some(curve) = Falloff::from_path(path) =>

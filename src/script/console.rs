@@ -1,7 +1,9 @@
 //! Lines of Lua that are typed one at a time, and share their variables.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::rc::Rc;
 
 use mlua::{AnyUserData, Lua, Table, Value};
 
@@ -24,6 +26,8 @@ pub struct Console {
     given: BTreeSet<String>,
     /// The line that last set each variable.
     definitions: BTreeMap<String, String>,
+    /// Those that the running line has made, also if only to hold nil.
+    created: Rc<RefCell<BTreeSet<String>>>,
 }
 
 pub struct Typed {
@@ -38,10 +42,19 @@ impl Console {
     pub fn new(host: &Host) -> Result<Self, Failure> {
         let (lua, name) = (&host.lua, Path::new(CONSOLE));
         let globals = host.vm.environment(lua, name, script_globals(lua, name, &Terrain::default(), &[])?)?;
-        globals.set_metatable(Some(lua.create_table_from([("__index", lua.globals())])?))?;
+        let created = Rc::<RefCell<BTreeSet<String>>>::default();
+        let theirs = created.clone();
+        let create = lua.create_function(move |_, (globals, name, value): (Table, String, Value)| {
+            theirs.borrow_mut().insert(name.clone());
+            globals.raw_set(name, value)
+        })?;
+        globals.set_metatable(Some(lua.create_table_from([
+            ("__index", Value::Table(lua.globals())),
+            ("__newindex", Value::Function(create)),
+        ])?))?;
         globals.set_safeenv(false);
         let given = named(&globals).into_keys().collect();
-        let mut console = Self { globals, given, definitions: BTreeMap::new() };
+        let mut console = Self { globals, given, definitions: BTreeMap::new(), created };
         console.run(host, FIRST_LINE, &Terrain::default())?;
         Ok(console)
     }
@@ -55,6 +68,7 @@ impl Console {
             .filter(|rest| rest.contains(['=', '(']))
             .unwrap_or(line.trim());
         let (lua, before) = (&host.lua, named(&self.globals));
+        self.created.take();
         let result = host.job(|| {
             let ground = lua.create_userdata(Ground::new(terrain.clone()))?;
             self.globals.raw_set("terrain", &ground)?;
@@ -63,14 +77,13 @@ impl Console {
             let recorded = if statement.is_ok() { line.to_owned() } else { format!("local _ = {line}") };
             let mut lines = self.recall(lua, line, &before);
             let values = host.vm.sandbox().call(lua, &expression.or(statement)?, ())?;
-            lines.extend(line.contains("random").then(|| "math.randomseed(0)".to_owned()));
+            lines.extend((host.vm.random.get() != 0.0.into()).then(|| "math.randomseed(0)".to_owned()));
             lines.push(recorded);
             let ground = self.globals.raw_get::<AnyUserData>("terrain");
             if ground.is_ok_and(|ground| ground.borrow::<Ground>().is_ok_and(|ground| !ground.is_settled())) {
                 lines.push("terrain:settle()".to_owned());
             }
-            let assigned = named(&self.globals).into_keys().filter(|name| !before.contains_key(name));
-            let declared = assigned.map(|name| format!("local {name}"));
+            let declared = self.created.take().into_iter().map(|name| format!("local {name}"));
             let lines: Vec<String> = declared.chain(lines).collect();
             let is_alone = lines.len() == 1 && !line.starts_with("return");
             let replay = if is_alone { lines.concat() } else { block(&lines, line.contains("return")) };
@@ -88,7 +101,7 @@ impl Console {
 
     /// What can follow each name and a dot, and under "" what can stand alone.
     pub fn words(&self, host: &Host) -> BTreeMap<String, Vec<String>> {
-        let mut all = named(&host.lua.globals());
+        let mut all = named(&host.vm.sandbox().globals);
         all.extend(named(&self.globals));
         let inside = |(name, value): (&String, &Value)| {
             Some((name.clone(), named(value.as_table()?).into_keys().collect()))
@@ -116,8 +129,8 @@ impl Console {
                 }
             }
         }
-        if made.is_empty() {
-            return literals.iter().map(|literal| format!("local {literal}")).collect();
+        if used.len() == literals.len() + made.len() && made.iter().all(|line| line == FIRST_LINE) {
+            return literals.iter().chain(&made).map(|line| format!("local {line}")).collect();
         }
         let names = format!("local {}", used.into_iter().collect::<Vec<_>>().join(", "));
         [names].into_iter().chain(literals).chain(made).collect()

@@ -31,7 +31,7 @@ pub struct Failure {
     pub traceback: Vec<Place>,
     pub element: Option<Element>,
     /// Its line, once `with_excerpt` has read it.
-    pub excerpt: Option<String>,
+    pub excerpt: Option<Box<str>>,
 }
 
 impl Place {
@@ -157,7 +157,7 @@ impl Failure {
     }
 
     pub fn with_excerpt(self) -> Self {
-        Self { excerpt: self.place.as_ref().and_then(Place::excerpt), ..self }
+        Self { excerpt: self.place.as_ref().and_then(Place::excerpt).map(Box::from), ..self }
     }
 
     /// Only the author of an op has a use for the line at which it refused.

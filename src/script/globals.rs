@@ -120,7 +120,7 @@ fn find_op(lua: &Lua, (_, name): (Value, String)) -> mlua::Result<Function> {
 }
 
 /// The state of `math.random`: SplitMix64.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Random(u64);
 
 impl From<f64> for Random {

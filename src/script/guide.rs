@@ -32,6 +32,8 @@ pub struct GuideDial {
     /// What the value is measured from.
     pub origin: DVec3,
     pub value: ParamValue,
+    /// How many of its kind come before it.
+    pub rank: usize,
 }
 
 /// A terrain, and the params that an op has or had on it.
@@ -115,11 +117,13 @@ impl Host {
                     params.get(&param.name).cloned(),
                 ),
             };
+            let rank = dials.iter().filter(|other: &&GuideDial| other.kind == dial.kind).count();
             dials.extend(origin.zip(value).map(|(origin, value)| GuideDial {
                 param: param.clone(),
                 kind: dial.kind,
                 origin,
                 value,
+                rank,
             }));
         }
         Ok(dials)

@@ -29,6 +29,7 @@ pub fn number(number: f64) -> String {
         f64::INFINITY => "math.huge".to_owned(),
         f64::NEG_INFINITY => "-math.huge".to_owned(),
         _ if number.is_nan() => "0 / 0".to_owned(),
+        _ if number != 0.0 && !(1e-6..1e16).contains(&number.abs()) => format!("{number:e}"),
         _ => number.to_string(),
     }
 }

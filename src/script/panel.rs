@@ -41,6 +41,8 @@ pub enum PanelAction {
     Select(Level, Vec<u32>),
 }
 
+type Built = (Vec<Widget>, Vec<PanelAction>);
+
 impl Host {
     /// The widgets of an op that has a panel, and what it does if the button with this text is pressed.
     pub fn panel(
@@ -49,7 +51,7 @@ impl Host {
         terrain: &Terrain,
         params: &Params,
         pressed: Option<&str>,
-    ) -> Result<Option<(Vec<Widget>, Vec<PanelAction>)>, Failure> {
+    ) -> Result<Option<Built>, Failure> {
         let (lua, op) = (&self.lua, self.vm.op(&self.lua, name)?);
         let Some(draw) = op.panel.clone() else { return Ok(None) };
         let action = |table: &Table| -> mlua::Result<PanelAction> {

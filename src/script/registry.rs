@@ -106,6 +106,9 @@ impl Vm {
                     file.display()
                 )))
             }
+            _ if name.contains(['.', '~', '#']) => Err(Failure::error(format!(
+                "there is no op '{name}': an op's name is its file's, without .lua, and has no '.', '~' or '#'"
+            ))),
             _ => Err(Failure::error(format!(
                 "there is no op '{name}'{}",
                 text::suggestion(

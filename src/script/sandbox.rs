@@ -15,6 +15,8 @@ pub struct Sandbox {
     handler: Function,
     /// The metatable of every file's environment.
     strict: Table,
+    /// Those that every script has.
+    pub globals: Table,
 }
 
 pub fn new_state() -> mlua::Result<Lua> {
@@ -61,6 +63,9 @@ impl Sandbox {
                 "cannot assign to the global '{name}': declare it with 'local'"
             )))
         })?;
+        for name in ["math", "table", "buffer", "bit32", "utf8", "bulk"] {
+            globals.get::<Table>(name)?.set_metatable(Some(suggesting(lua, name)?))?;
+        }
         globals.set_metatable(Some(lua.create_table_from([("__index", undefined)])?))?;
         lua.sandbox(true)?;
         let strict = lua.create_table_from([
@@ -72,7 +77,7 @@ impl Sandbox {
             lua.set_memory_limit(MEMORY_LIMIT + MEMORY_RESERVE)?;
             Ok(Value::Error(Box::new(Failure::caught(lua, thrown).into())))
         })?;
-        Ok(Self { xpcall: globals.get("xpcall")?, handler, strict })
+        Ok(Self { xpcall: globals.get("xpcall")?, handler, strict, globals })
     }
 
     /// The globals of one file: `own`, then the shared ones.
@@ -132,11 +137,15 @@ pub fn chunk(lua: &Lua, name: &std::path::Path, text: &str, environment: &Table)
 
 /// A copy of a module in which a misspelt name is an error that suggests the right one.
 pub fn strict(lua: &Lua, name: &str, module: &Table) -> mlua::Result<Table> {
-    let (copy, name) = (lua.create_table_from(module.pairs::<Value, Value>().flatten())?, name.to_owned());
+    let copy = lua.create_table_from(module.pairs::<Value, Value>().flatten())?;
+    copy.set_metatable(Some(suggesting(lua, name)?)).map(|()| copy)
+}
+
+fn suggesting(lua: &Lua, name: &str) -> mlua::Result<Table> {
+    let name = name.to_owned();
     let missing = lua.create_function(move |_, (module, key): (Table, String)| -> mlua::Result<()> {
         let known = module.pairs::<String, Value>().flatten().map(|(known, _)| known);
         Err(mlua::Error::runtime(format!("{name} has no '{key}'{}", text::suggestion(&key, known))))
     })?;
-    copy.set_metatable(Some(lua.create_table_from([("__index", missing)])?))?;
-    Ok(copy)
+    lua.create_table_from([("__index", missing)])
 }

@@ -174,7 +174,10 @@ fn run(
     }
     let input = ScriptInput { values: values.unwrap_or_default(), ..ScriptInput::default() };
     let start = start.map(|start| start.0).unwrap_or_default();
-    Ok(Ground::new(vm.run_script(lua, &file, &start, &input, &mut None)?))
+    let mut made = vm.run_script(lua, &file, &start, &input, &mut None)?;
+    // As if it had been saved: a later stroke must not bring up detail that the script let go.
+    made.set_ghost(Default::default());
+    Ok(Ground::new(made))
 }
 
 /// The global `params`: declares a script's params, and returns their values.

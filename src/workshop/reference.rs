@@ -33,7 +33,8 @@ pub fn ops_reference(ops: &[Arc<OpInfo>]) -> String {
 
 pub fn api_reference() -> String {
     let mut page = "# Reference: Lua\n\n`drumlin reference api` makes this page from the annotations that give Lua editors their\n\
-        completion. `Terrain:pick` is called as `terrain:pick`, and `?` marks what may be nil.\n"
+        completion. `Terrain:pick` is called as `terrain:pick`, and `?` marks what may be nil.\n\
+        [Writing ops](../scripting.md#the-terrain) says which module is for what; many serve just one built-in op.\n"
         .to_owned();
     for file in API.iter().filter(|file| !file.items.is_empty()) {
         let title = match file.name.split_once('/') {

@@ -47,7 +47,14 @@ impl Session {
             as_opened.workspace = Default::default();
             as_opened.select_all(Level::Patch);
         }
-        script += &journal::lua(journal::between(&as_opened, start).iter().chain(&self.document.recording()));
+        let folder = std::path::absolute(path)
+            .ok()
+            .and_then(|whole| Some(whole.parent()?.to_owned()))
+            .unwrap_or_default();
+        script += &journal::lua_in(
+            &folder,
+            journal::between(&as_opened, start).iter().chain(&self.document.recording()),
+        );
         files::store(&[(path.to_owned(), script.clone().into())])?;
         self.is_quiet.set(true);
         let replayed =
@@ -84,7 +91,7 @@ impl Session {
                 let recorded = self.document.steps().0;
                 let steps = recorded
                     .get(steps)
-                    .filter(|steps| !steps.iter().any(|step| matches!(step.entry.kind, Kind::Script(_))));
+                    .filter(|steps| !steps.iter().any(|step| matches!(step.entry.kind, Kind::Script { .. })));
                 let steps = steps.ok_or_else(|| {
                     FileError::new(&folder, "a run of a live script cannot be part of an op")
                 })?;

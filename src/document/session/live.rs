@@ -7,17 +7,17 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Session, file_name};
-use crate::document::journal::{self, Entry, Kind};
+use crate::document::journal::{self, Entries, Entry, Kind};
 use crate::document::{Inputs, LiveScript, Run, Tone};
-use crate::script::{FailureKind, ParamKind, ParamValue, Params, ScriptInput, Timing, literal, param};
+use crate::script::{Failure, FailureKind, ParamKind, ParamValue, Params, ScriptInput, Timing, param};
 use crate::surface::{Index, Ray};
 use crate::terrain::{Level, SelectMode, Terrain};
 
 pub(super) struct Live {
     input: Terrain,
     pub used: BTreeSet<PathBuf>,
-    /// Of the last result. While they stay, ids are taken to mean the same.
-    counts: Option<[usize; 3]>,
+    /// Edits that did not suit the last result, and may suit the next.
+    left_out: Entries,
     /// Its last run was stopped, or has yet to begin.
     pub is_due: bool,
     index: Index,
@@ -33,8 +33,13 @@ impl Session {
         let file = std::path::absolute(script).unwrap_or_else(|_| script.to_owned());
         self.replace_with(input.clone(), &file_name(script));
         self.note_place(&file, true);
-        self.live =
-            Some(Live { input, used: BTreeSet::new(), counts: None, is_due: true, index: Index::default() });
+        self.live = Some(Live {
+            input,
+            used: BTreeSet::new(),
+            left_out: Entries::new(),
+            is_due: true,
+            index: Index::default(),
+        });
         self.view.live = Some(Arc::new(LiveScript { file, ..LiveScript::default() }));
         self.while_reloading(|session| session.run_live(None));
         // Its folder is new to the watcher.
@@ -60,49 +65,53 @@ impl Session {
             Ok(made) => made,
             Err(failure) => return self.complain("", &failure),
         };
-        // Selected ground is tinted, which would hide what the script has painted.
+        // As the recording has it.
+        made.set_ghost(Default::default());
         made.select(Level::Patch, [], SelectMode::Replace);
-        let (name, values) = (file_name(&shown.file), param::still_valid(&shown.params, &shown.values));
-        let call = format!(
-            "terrain = files.run({}, terrain, {})\nterrain:select(\"patch\", {{}})",
-            literal::string(&shown.file.to_string_lossy()),
-            literal::params(&values)
-        );
 
-        let (counts, handwork) = (
-            [Level::Vertex, Level::Edge, Level::Patch].map(|level| made.count(level)),
-            self.document.handwork(|run| on_the_ground(run, &mut live.index)),
-        );
-        let redone = if handwork.is_empty() {
-            Ok(made.clone())
-        } else if live.counts != Some(counts) && handwork.iter().any(|entry| entry.may_use_ids()) {
-            Err("it now makes other patches than those that you selected".to_owned())
-        } else {
-            let redone =
-                self.host.rehearse(|| self.host.run_text("your edits", &journal::lua(&handwork), &made));
-            live.used.extend(self.host.used_files());
-            match redone {
-                Err(failure) if failure.kind == FailureKind::Stopped => return self.complain("", &failure),
-                redone => redone.map_err(|failure| failure.message),
-            }
-        };
-        live.counts = Some(counts);
-        self.view.log.take_back(&format!("{name} took"));
+        let own = self.document.handwork(|run| on_the_ground(run, &mut live.index));
+        let is_second_try = own.is_empty();
+        let handwork = if is_second_try { live.left_out.clone() } else { own };
+        let redone = self.host.rehearse(|| self.host.run_text("your edits", &journal::lua(&handwork), &made));
+        live.used.extend(self.host.used_files());
+        let name = file_name(&shown.file);
         let took = format!("{name} took {timing}.");
         let (terrain, again, tone, text) = match redone {
-            Ok(terrain) if handwork.is_empty() => (terrain, handwork, Tone::Plain, took),
-            Ok(terrain) => {
-                (terrain, handwork, Tone::Plain, format!("{took} Your edits were made again on its result."))
+            Err(failure) if failure.kind == FailureKind::Stopped => {
+                live.is_due = true;
+                return self.complain("", &failure);
             }
-            Err(cause) => (
+            Ok(terrain) if handwork.is_empty() => (terrain, handwork.clone(), Tone::Plain, took),
+            Ok(terrain) => (
+                terrain,
+                handwork.clone(),
+                Tone::Plain,
+                format!("{took} Your edits were made again on its result."),
+            ),
+            Err(Failure { message, .. }) => (
                 made,
-                Vec::new(),
+                Entries::new(),
                 Tone::Warning,
-                format!("Your edits are left out, because {cause}. Undo brings them back. {took}"),
+                format!("Your edits are left out: {message}. Undo brings them back. {took}"),
             ),
         };
-        self.document.put_script(name, Entry::new(call, Kind::Script(again)), terrain, tone == Tone::Plain);
+        live.left_out = if again.is_empty() { handwork } else { Entries::new() };
+        let entry = Entry::script(&shown.file, param::still_valid(&shown.params, &shown.values), again);
+        self.view.log.take_back(&format!("{name} took"));
+        self.document.put_script(name, entry, terrain, is_second_try || tone == Tone::Plain);
         self.say(tone, text);
+    }
+
+    /// After an undo or a redo, the sliders show what made the terrain that is on show.
+    pub(super) fn follow_history(&mut self) {
+        let (Some(live), Some(shown)) = (&mut self.live, self.view.live.as_mut().map(Arc::make_mut)) else {
+            return;
+        };
+        live.left_out.clear();
+        if let Some(Kind::Script { values, .. }) = self.document.recording().first().map(|entry| &entry.kind)
+        {
+            (shown.values, shown.resets) = (values.clone(), shown.resets + 1);
+        }
     }
 }
 

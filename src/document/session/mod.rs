@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
-use super::checker::Checker;
+use super::checker::{Checker, STUCK};
 use super::recovery::Autosave;
 use super::worker::{Input, Shared};
 use super::{
@@ -81,6 +81,9 @@ impl Session {
         let watcher = Watcher::new(move |is_lua, paths| {
             if is_lua && theirs.reloading.load(Ordering::SeqCst) {
                 theirs.overtaken.store(true, Ordering::SeqCst);
+                remote.stop();
+            }
+            if is_lua && theirs.guiding.load(Ordering::SeqCst) {
                 remote.stop();
             }
             theirs.stale.fetch_or(is_lua, Ordering::SeqCst);
@@ -223,7 +226,10 @@ impl Session {
         let Some(ToolUse { op, params }) = self.held.clone() else {
             return (self.view.guide, self.view.objection) = Default::default();
         };
-        if !is_due {
+        // One that had to be stopped would only hang again, until its file is mended.
+        let was_stopped = self.view.guide.op == op
+            && self.view.guide.failures.iter().any(|failure| failure.kind == FailureKind::Stopped);
+        if !is_due || was_stopped {
             return;
         }
         let terrain = self.preview.as_ref().unwrap_or(self.document.terrain());
@@ -245,7 +251,11 @@ impl Session {
         let dials = last
             .map(|run| (&run.before, &run.params))
             .or((!info.is_drawn()).then_some((self.document.terrain(), &params)));
-        let guide = self.host.guide(&op, (terrain, &params), dials, with_overlay);
+        let start = Instant::now();
+        self.shared.guiding.store(true, Ordering::SeqCst);
+        let mut guide = self.host.guide(&op, (terrain, &params), dials, with_overlay);
+        self.shared.guiding.store(false, Ordering::SeqCst);
+        guide.failures.retain(|failure| failure.kind != FailureKind::Stopped || start.elapsed() > STUCK);
         let objection = guide.overlay.is_preview.then(|| self.host.run_op(&op, terrain, &params).err());
         self.view.objection = objection.flatten().map(|failure| failure.message);
         for failure in guide.failures.iter().filter(|failure| !self.view.guide.failures.contains(failure)) {
@@ -375,6 +385,7 @@ impl Session {
             Command::SelectAll => self.document.select_all(),
             Command::Undo => {
                 let undone = self.document.undo();
+                self.follow_history();
                 self.show(
                     Tone::Plain,
                     undone.map_or("There is nothing to undo.".to_owned(), |step| format!("Undid {step}.")),
@@ -382,6 +393,7 @@ impl Session {
             }
             Command::Redo => {
                 let redone = self.document.redo();
+                self.follow_history();
                 self.show(
                     Tone::Plain,
                     redone.map_or("There is nothing to redo.".to_owned(), |step| format!("Redid {step}.")),

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 
 use super::{Session, file_name};
 use crate::document::Tone;
-use crate::script::{Failure, Timing, sources};
+use crate::script::{Failure, Guide, Timing, sources};
 use crate::text;
 
 impl Session {
@@ -50,6 +50,9 @@ impl Session {
         new.iter().for_each(|problem| self.say_failure("Not loaded: ", problem));
         (self.view.ops, self.view.problems, self.view.presets) = (ops, problems, Arc::new(presets));
 
+        if !reloaded.is_empty() {
+            self.view.guide = Arc::new(Guide { failures: Vec::new(), ..Guide::clone(&self.view.guide) });
+        }
         let was_overtaken = self.shared.overtaken.swap(false, Ordering::SeqCst);
         let last_used = self.document.last_run_used(&reloaded);
         if let Some(live) = self
