@@ -290,7 +290,7 @@ fn keys_reload_and_a_bad_line_or_file_fails_alone() {
 #[test]
 fn the_console_completes_and_the_next_start_remembers() {
     let mut artist = artist_with(&[]);
-    artist.press(Modifiers::COMMAND, Key::A);
+    artist.click_on(PLAIN, dvec3(48.0, 48.0, 0.0));
     artist.press(PLAIN, Key::F4);
     for part in ["op", ".extr", "(terr", ", { hei"] {
         artist.send(Event::Text(part.to_owned()));
@@ -298,6 +298,7 @@ fn the_console_completes_and_the_next_start_remembers() {
     }
     artist.enter(" = 3 })");
     assert_eq!(artist.app().view().log.lines()[1].text, "> ops.extrude(terrain, { height = 3 })");
+    assert_says(&artist.app().view().message.text, "The line took");
     artist.press(Modifiers::COMMAND, Key::Q);
     artist.click("Don't save");
 
@@ -309,7 +310,7 @@ fn the_console_completes_and_the_next_start_remembers() {
     artist.click("Open recent");
     artist.harness.get_by_label_contains("a.drum").click();
     artist.settle();
-    artist.press(Modifiers::COMMAND, Key::A);
+    artist.click_on(PLAIN, dvec3(48.0, 48.0, 0.0));
     artist.harness.get_by_label("Lua").focus();
     artist.settle();
     artist.press(PLAIN, Key::ArrowUp);

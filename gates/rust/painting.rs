@@ -296,7 +296,7 @@ mod corpus {
             problems.map(|problem| problem["fix"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
         };
         assert_eq!(fixes().len(), 2);
-        fixes().iter().for_each(|fix| drop(folder.succeed(&format!("{fix} a.drum --in-place"))));
+        fixes().iter().for_each(|fix| drop(folder.succeed(fix.strip_prefix("drumlin ").unwrap())));
         assert_eq!(fixes(), [""; 0]);
     }
 

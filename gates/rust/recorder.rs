@@ -187,6 +187,10 @@ fn each_line_of_the_console_is_one_step_and_replays_with_its_variables() {
     desk.enter("moved = ops.move(terrain, { delta = vec3(0, 0, by[1]) }) -- up");
     desk.enter("terrain:remove(4) return 5");
     desk.enter("ops.turn(terrain)");
+    desk.enter("ops.push(terrain, { path = { 70, 70 }, radius = 6, height = 3 })");
+    desk.enter("ops.forget_detail(terrain)");
+    assert_eq!(desk.worker.view().terrain.ghost().patches().count(), 0);
+    desk.enter("ops.push(terrain, { path = { 72, 70 }, radius = 6, refine = true })");
     desk.enter("function jog() ops.move(terrain, { delta = { 0, 0, math.random() } }) end");
     (0..2).for_each(|_| drop(desk.enter("jog()")));
     desk.assert_replays();
@@ -292,8 +296,12 @@ fn a_live_script_is_redone_with_its_sliders_and_the_handwork() {
 #[test]
 fn a_selection_is_not_made_again_on_ground_that_an_earlier_edit_now_splits_otherwise() {
     let mut desk = Desk::new();
-    let file = desk.folder.write("build.lua", "ops.grid(terrain) ops.noise(terrain, { amplitude = params({ require('drumlin.param').length('by') }).by })");
+    let file = desk.folder.write(
+        "build.lua",
+        "ops.grid(terrain, { origin = { 0, 0, params({ require('drumlin.param').length('by') }).by } })",
+    );
     desk.folder.write("config/drumlin/ops/split_high.lua", "return { run = function(t) t:select('patch', t:point(1, 0.5, 0.5).z == 0 and { 1 } or { 1, 2 }) ops.subdivide(t) end }");
+    desk.wait("the op", |view| view.ops.iter().any(|op| op.name == "split_high"));
     desk.send(Command::Live(file, Inputs::default()));
     desk.run("split_high", Params::new());
     desk.select(Level::Patch, &[66]);

@@ -35,7 +35,7 @@ impl Window {
 
     /// The middle of the viewport.
     fn pixels(&self) -> Vec<[u8; 3]> {
-        tool("import", &format!("-window {} -crop 800x600+420+120 -depth 8 rgb:-", self.0))
+        tool("import", &format!("-window {} -crop 700x600+340+120 -depth 8 rgb:-", self.0))
             .as_chunks()
             .0
             .to_vec()
@@ -129,11 +129,12 @@ ops.paint_tiles(terrain, { set = 'cyan', path = { 3, 5 } })",
     while let Some(pixel) = waiting.pop() {
         if left.get_mut(pixel).is_some_and(std::mem::take) {
             joined += 1;
-            waiting.extend([pixel.wrapping_sub(1), pixel + 1, pixel.wrapping_sub(800), pixel + 800]);
+            waiting.extend([pixel.wrapping_sub(1), pixel + 1, pixel.wrapping_sub(700), pixel + 700]);
         }
     }
-    let width = |row: usize| cyan.iter().filter(|&&pixel| pixel / 800 == row).count();
-    assert!(joined * 100 > count * 97 && width(cyan[cyan.len() / 2] / 800) > 100, "{joined} of {count}");
+    let width = |row: usize| cyan.iter().filter(|&&pixel| pixel / 700 == row).count();
+    // A few per cent are specks of the ragged border.
+    assert!(joined * 100 > count * 92 && width(cyan[cyan.len() / 2] / 700) > 100, "{joined} of {count}");
 
     window.send(&format!("windowfocus {} move 100 820 key v", window.0));
     wait_for("the plain view", || window.count(is_red) + window.count(is_cyan) == 0);

@@ -20,6 +20,7 @@ pub(super) enum Kind {
     /// A selection by hand. A lone vertex leaves a trace that a later selection does not wipe.
     Pick {
         level: Level,
+        replaces: bool,
         has_ids: bool,
         is_lone_vertex: bool,
     },
@@ -72,13 +73,21 @@ impl Entry {
         let lua =
             format!("terrain:select(\"{level}\", {}{ending})", literal::numbers(numbers.iter().copied()));
         let is_lone_vertex = level == Level::Vertex && numbers.len() == 1;
-        Self::new(lua, Kind::Pick { level, has_ids: !numbers.is_empty(), is_lone_vertex })
+        Self::new(
+            lua,
+            Kind::Pick {
+                level,
+                replaces: mode == SelectMode::Replace,
+                has_ids: !numbers.is_empty(),
+                is_lone_vertex,
+            },
+        )
     }
 
     pub(super) fn select_all(level: Level) -> Arc<Self> {
         Self::new(
             format!("terrain:select_all(\"{level}\")"),
-            Kind::Pick { level, has_ids: false, is_lone_vertex: false },
+            Kind::Pick { level, replaces: true, has_ids: false, is_lone_vertex: false },
         )
     }
 
@@ -87,11 +96,11 @@ impl Entry {
         Self::new(format!("terrain:select_controls({numbers}, \"{mode}\")"), Kind::Lua)
     }
 
-    /// Whether nothing is left of `earlier` once this has replaced the selection.
+    /// Whether nothing is left of `earlier` after this.
     pub(super) fn wipes(&self, earlier: &Self) -> bool {
         matches!(
             (&self.kind, &earlier.kind),
-            (Kind::Pick { level, is_lone_vertex, .. }, Kind::Pick { level: before, is_lone_vertex: was_lone, .. })
+            (Kind::Pick { level, replaces: true, is_lone_vertex, .. }, Kind::Pick { level: before, is_lone_vertex: was_lone, .. })
                 if level == before && is_lone_vertex >= was_lone
         )
     }

@@ -66,9 +66,7 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn new(mut terrain: Terrain, path: Option<PathBuf>) -> Self {
-        // No file keeps it, so a recording could not start from it.
-        terrain.set_ghost(Default::default());
+    pub fn new(terrain: Terrain, path: Option<PathBuf>) -> Self {
         Self {
             saved: terrain.clone(),
             start: terrain.clone(),
@@ -211,32 +209,34 @@ impl Document {
         let exists = |&number: &u32| self.terrain.contains(crate::terrain::Element { level, number });
         let numbers: Vec<u32> = numbers.iter().copied().filter(exists).collect();
         let entry = Entry::select(level, &numbers, mode);
-        self.pick(entry, mode == SelectMode::Replace, |terrain| terrain.select(level, numbers, mode));
+        self.pick(entry, |terrain| terrain.select(level, numbers, mode));
     }
 
     pub fn select_all(&mut self) {
         let level = self.terrain.workspace.level;
-        self.pick(Entry::select_all(level), true, |terrain| terrain.select_all(level));
+        self.pick(Entry::select_all(level), |terrain| terrain.select_all(level));
     }
 
     pub fn select_controls(&mut self, mut controls: Vec<Control>, mode: SelectMode) {
         controls.retain(|&control| self.terrain.has_control(control));
-        self.pick(Entry::select_controls(&controls, mode), false, |terrain| {
-            terrain.select_controls(controls, mode)
-        });
+        self.pick(Entry::select_controls(&controls, mode), |terrain| terrain.select_controls(controls, mode));
     }
 
-    fn pick(&mut self, entry: Arc<Entry>, replaces: bool, change: impl FnOnce(&mut Terrain)) {
+    fn pick(&mut self, entry: Arc<Entry>, change: impl FnOnce(&mut Terrain)) {
         if self.reselect(change).is_some() {
-            while self.pending.pop_if(|earlier| replaces && entry.wipes(earlier)).is_some() {}
-            self.pending.push(entry);
+            self.note(entry);
         }
+    }
+
+    fn note(&mut self, entry: Arc<Entry>) {
+        while self.pending.pop_if(|earlier| entry.wipes(earlier)).is_some() {}
+        self.pending.push(entry);
     }
 
     /// For any other change to the selection and its companions, which are no step of the history.
     pub fn change_workspace(&mut self, change: impl FnOnce(&mut Terrain)) {
-        let before = self.reselect(change);
-        self.pending.extend(before.iter().flat_map(|before| journal::between(before, &self.terrain)));
+        let entries = self.reselect(change).map(|before| journal::between(&before, &self.terrain));
+        entries.into_iter().flatten().for_each(|entry| self.note(entry));
     }
 
     /// Returns the terrain from before, if it differs.
@@ -251,7 +251,12 @@ impl Document {
     /// Takes over what a line of the console has made. Returns whether that is a step.
     fn put_line(&mut self, label: String, entry: Arc<Entry>, terrain: Terrain) -> bool {
         if terrain.same_data(&self.terrain) {
-            self.pick(entry, false, |old| old.workspace = terrain.workspace);
+            let moves_ghost = !terrain.same_ghost(&self.terrain);
+            if self.reselect(|old| *old = terrain).is_some() || moves_ghost {
+                self.note(entry);
+            }
+            // Redoing the last op would lose that.
+            self.last.take_if(|_| moves_ghost);
             return false;
         }
         let recorded = Recorded { label, lead: std::mem::take(&mut self.pending), entry };

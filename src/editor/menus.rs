@@ -73,14 +73,14 @@ impl Bar<'_> {
             params::named(shadings.response, "Shading")
                 .on_hover_text(format!("How the ground is shown   {}", self.keys.text("view.next")));
             ui.separator();
-            let find = Button::new((
-                theme::icon(lucide_icons::Icon::Search),
-                RichText::new("Find a tool").color(theme::FAINT),
-            ));
-            let find = find
-                .shortcut_text(self.keys.text("ops.palette"))
-                .fill(ui.visuals().extreme_bg_color)
-                .min_size([170.0, 0.0].into());
+            let glass = theme::icon(lucide_icons::Icon::Search);
+            let find = if ui.available_width() < 420.0 {
+                Button::new(glass)
+            } else {
+                let find = Button::new((glass, RichText::new("Find a tool").color(theme::FAINT)))
+                    .shortcut_text(self.keys.text("ops.palette"));
+                find.fill(ui.visuals().extreme_bg_color).min_size([170.0, 0.0].into())
+            };
             actions.extend(params::named(ui.add(find), "Find a tool").clicked().then_some(Action::Palette));
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 ui.label(RichText::new(text::count(view.terrain.patches.len(), "patch")).color(theme::FAINT));

@@ -52,6 +52,8 @@ pub struct Viewport {
     pub pointer: Pointer,
     /// Of the document that was last framed.
     framed: Option<u64>,
+    /// The eye and the window's size just then.
+    first_look: (DVec3, Vec2),
     drag: Option<Drag>,
 }
 
@@ -67,9 +69,16 @@ impl Viewport {
         let response =
             ui.allocate_response(ui.available_size().max(Vec2::splat(8.0)), Sense::CLICK | Sense::DRAG);
         self.camera.rect = response.rect;
-        if !view.terrain.patches.is_empty() && self.framed.replace(view.generation) != Some(view.generation) {
+        // A window may get its real size only after its first frames.
+        let size = ui.ctx().content_rect().size();
+        let is_resized =
+            self.first_look.0 == self.camera.eye && self.first_look.1 != size && self.camera.cut.is_none();
+        if !view.terrain.patches.is_empty()
+            && (self.framed.replace(view.generation) != Some(view.generation) || is_resized)
+        {
             (self.camera.cut, self.roaming) = (None, None);
             self.camera.frame(view.terrain.bounds(view.terrain.patches.ids()));
+            self.first_look = (self.camera.eye, size);
         }
         let has_hidden = !view.terrain.workspace.hidden().is_empty();
         self.is_isolating &= !std::mem::replace(&mut self.had_hidden, has_hidden) || has_hidden;
@@ -246,12 +255,9 @@ impl Viewport {
             view,
             corner + Vec2::Y * if has_legend { 64.0 } else { 0.0 },
         );
-        let usual = || {
-            format!(
-                "Right-drag orbits   Middle-drag pans   Wheel zooms   {} shows all keys",
-                keys.text("help.keys")
-            )
-        };
+        let mouse =
+            if rect.width() > 440.0 { "Right-drag orbits   Middle-drag pans   Wheel zooms   " } else { "" };
+        let usual = || format!("{mouse}{} shows all keys", keys.text("help.keys"));
         let help = self.roaming.as_ref().map_or_else(usual, Roaming::help);
         overlay::label(
             &painter,

@@ -30,6 +30,8 @@ pub(super) struct Unit {
     requires: BTreeMap<String, Option<PathBuf>>,
     fresh: bool,
     value: Option<Value>,
+    /// What files outside Drumlin's library get of one of its modules.
+    strict: Option<Value>,
     /// Until it has been compiled to machine code.
     bytecode: Option<Function>,
     pub op: Option<Op>,
@@ -171,7 +173,12 @@ impl Vm {
                 }
                 match value.as_table().filter(|module| module.metatable().is_none()) {
                     Some(module) if sources::is_library(&file) && !sources::is_library(from) => {
-                        sandbox::strict(lua, name, module).map(Value::Table)
+                        let known = self.library.borrow().units[&file].strict.clone();
+                        let strict =
+                            known.map_or_else(|| sandbox::strict(lua, name, module).map(Value::Table), Ok)?;
+                        self.library.borrow_mut().units.entry(file).or_default().strict =
+                            Some(strict.clone());
+                        Ok(strict)
                     }
                     _ => Ok(value),
                 }
@@ -258,6 +265,7 @@ impl Vm {
         unit.fingerprint = read.as_ref().ok().map(sources::fingerprint);
         unit.real_path = Some(file).filter(|_| self.keep_last_good).and_then(|file| file.canonicalize().ok());
         unit.requires.clear();
+        unit.strict = None;
         read.map_err(|error| Failure::error(error.to_string()).or_at(file, None))
     }
 
@@ -280,8 +288,12 @@ impl Vm {
         file: &Path,
         globals: impl IntoIterator<Item = (&'a str, Value)>,
     ) -> Result<(Function, Table), Failure> {
-        let text = self.note_read(file, sources::read(file))?;
         let environment = self.environment(lua, file, globals)?;
+        if let Some((text, bytecode)) = self.precompiled.borrow().get(file) {
+            self.note_read(file, Ok(text))?;
+            return Ok((sandbox::compiled_chunk(lua, file, bytecode, &environment)?, environment));
+        }
+        let text = self.note_read(file, sources::read(file))?;
         Ok((sandbox::chunk(lua, file, &text, &environment)?, environment))
     }
 

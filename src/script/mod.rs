@@ -26,6 +26,7 @@ mod plugin_abi;
 mod plugin_elf;
 mod plugin_files;
 mod plugin_loader;
+mod precompile;
 mod presets;
 mod problem;
 mod registry;
@@ -115,6 +116,7 @@ struct Vm {
     /// The files in each of the op folders.
     listing: RefCell<Vec<Vec<PathBuf>>>,
     has_all_ops: Cell<bool>,
+    precompiled: RefCell<precompile::Precompiled>,
     /// Until then, the names whose files are loaded.
     asked_for: RefCell<BTreeSet<String>>,
     frames: RefCell<Vec<scripts::Frame>>,
@@ -197,6 +199,7 @@ impl Host {
             registry: RefCell::default(),
             listing: RefCell::default(),
             has_all_ops: Cell::default(),
+            precompiled: RefCell::default(),
             asked_for: RefCell::default(),
             frames: RefCell::default(),
             is_rehearsal: Cell::default(),

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use mlua::Lua;
 
 use super::declaration::Op;
+use super::precompile::Precompiled;
 use super::{Failure, OpInfo, Vm, sources};
 use crate::text;
 
@@ -26,7 +27,12 @@ impl Vm {
     /// In order of name.
     pub(super) fn all_ops(&self, lua: &Lua) -> Vec<Arc<OpInfo>> {
         if !self.has_all_ops.replace(true) {
+            // The modules are needed first. Ops are loaded from the start of the list, so the two meet in the middle.
+            let modules = sources::walk(&sources::built_in("lua/drumlin"));
+            let ops: Vec<PathBuf> = self.listing.borrow().iter().flatten().rev().cloned().collect();
+            self.precompiled.replace(Precompiled::start([modules, ops].concat()));
             self.load_ops(lua, |_| true);
+            self.precompiled.take();
         }
         self.registry.borrow().ops.values().map(|op| op.info.clone()).collect()
     }

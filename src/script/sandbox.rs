@@ -1,6 +1,8 @@
 //! The Lua state that scripts run in: no files, no clock, and no globals but those given.
 
-use mlua::chunk::Compiler;
+use std::path::Path;
+
+use mlua::chunk::{Chunk, ChunkMode, Compiler};
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, MultiValue, StdLib, Table, Value};
 
 use super::Failure;
@@ -19,6 +21,14 @@ pub struct Sandbox {
     pub globals: Table,
 }
 
+pub fn compiler() -> Compiler {
+    // Luau would otherwise look these up once, as it loads a file.
+    Compiler::new()
+        .set_optimization_level(2)
+        .set_type_info_level(1)
+        .set_mutable_globals(["ops", "terrain", "args"])
+}
+
 pub fn new_state() -> mlua::Result<Lua> {
     let libraries = StdLib::COROUTINE
         | StdLib::TABLE
@@ -33,12 +43,7 @@ pub fn new_state() -> mlua::Result<Lua> {
     {
         lua.globals().raw_remove(name)?;
     }
-    // Luau would otherwise look these up once, as it loads a file.
-    let compiler = Compiler::new()
-        .set_optimization_level(2)
-        .set_type_info_level(1)
-        .set_mutable_globals(["ops", "terrain", "args"]);
-    lua.set_compiler(compiler);
+    lua.set_compiler(compiler());
     lua.enable_jit(false);
     lua.set_memory_limit(MEMORY_LIMIT)?;
     Ok(lua)
@@ -52,6 +57,8 @@ impl Sandbox {
             globals.pairs::<String, Value>().map(|pair| Ok(pair?.0)).collect::<mlua::Result<_>>()?;
         let undefined = lua.create_function(move |_, (_, name): (Value, String)| -> mlua::Result<()> {
             let hint = match name.as_str() {
+                // Each file has its own, but Luau looks for it here whenever it loads one.
+                "require" => return Ok(()),
                 "io" | "os" | "debug" | "load" | "loadstring" | "loadfile" | "dofile" | "package"
                 | "files" => ": ops run in a sandbox, with no files and no clock".to_owned(),
                 _ => text::suggestion(&name, &known),
@@ -129,10 +136,22 @@ pub fn compile_natively(lua: &Lua, chunk: &Function) -> mlua::Result<()> {
 }
 
 /// `name` is its file in messages.
-pub fn chunk(lua: &Lua, name: &std::path::Path, text: &str, environment: &Table) -> mlua::Result<Function> {
-    let chunk =
-        lua.load(text).set_name(format!("={}", name.display())).set_mode(mlua::chunk::ChunkMode::Text);
-    chunk.set_environment(environment.clone()).into_function()
+pub fn chunk(lua: &Lua, name: &Path, text: &str, environment: &Table) -> mlua::Result<Function> {
+    load(lua.load(text).set_mode(ChunkMode::Text), name, environment)
+}
+
+/// `bytecode` must be what `compiler` has made: Luau does not check it.
+pub fn compiled_chunk(
+    lua: &Lua,
+    name: &Path,
+    bytecode: &[u8],
+    environment: &Table,
+) -> mlua::Result<Function> {
+    load(lua.load(bytecode).set_mode(ChunkMode::Binary), name, environment)
+}
+
+fn load(chunk: Chunk, name: &Path, environment: &Table) -> mlua::Result<Function> {
+    chunk.set_name(format!("={}", name.display())).set_environment(environment.clone()).into_function()
 }
 
 /// A copy of a module in which a misspelt name is an error that suggests the right one.

@@ -71,6 +71,10 @@ impl Terrain {
         if is_home { self.ghost.clone() } else { Ghost::default() }
     }
 
+    pub fn same_ghost(&self, other: &Self) -> bool {
+        self.ghost().haunts.diff(&other.ghost().haunts).next().is_none()
+    }
+
     /// Makes it the ghost of the terrain as it is now.
     pub fn set_ghost(&mut self, ghost: Ghost) {
         self.ghost = Ghost::default();

@@ -1,9 +1,11 @@
 //! The worker thread's side: it obeys commands, reloads files and publishes views.
 
 mod authoring;
+mod holding;
 mod live;
 mod opening;
 mod reloading;
+mod telling;
 
 use std::cell::Cell;
 use std::collections::{BTreeSet, VecDeque};
@@ -14,18 +16,15 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
-use super::checker::{Checker, STUCK};
+use super::checker::Checker;
 use super::recovery::Autosave;
 use super::worker::{Input, Shared};
 use super::{
     Command, Document, Log, Message, Recoverable, Tone, ToolUse, View, Watcher, remarks, wait_until_quiet,
 };
-use crate::files::{self, ExportOptions, FileError, Report};
-use crate::script::{
-    CONSOLE, Console, Event, Failure, FailureKind, GizmoKind, Host, HostOptions, Outcome, PanelAction,
-    Purpose, Timing, sources,
-};
-use crate::terrain::{SelectMode, Terrain};
+use crate::files::{self, ExportOptions, FileError};
+use crate::script::{Console, Event, Failure, Host, HostOptions, Timing, sources};
+use crate::terrain::Terrain;
 use crate::workshop::Home;
 
 pub(super) struct Session {
@@ -221,97 +220,6 @@ impl Session {
         inputs.recv().ok()
     }
 
-    /// While more commands wait, the old guide will do.
-    fn update_guide(&mut self, is_due: bool) {
-        let Some(ToolUse { op, params }) = self.held.clone() else {
-            return (self.view.guide, self.view.objection) = Default::default();
-        };
-        // One that had to be stopped would only hang again, until its file is mended.
-        let was_stopped = self.view.guide.op == op
-            && self.view.guide.failures.iter().any(|failure| failure.kind == FailureKind::Stopped);
-        if !is_due || was_stopped {
-            return;
-        }
-        let terrain = self.preview.as_ref().unwrap_or(self.document.terrain());
-        let Ok(info) = self.host.op(&op) else { return };
-        let last = self.document.adjustable().filter(|run| run.op.name == op);
-        // Over its own result, an overlay would show a second run.
-        let with_overlay = match info.gizmo.as_ref().filter(|gizmo| gizmo.kind.follows_pointer()) {
-            // A place that has a default must not be shown there while the pointer is off the ground.
-            Some(gizmo) => {
-                gizmo.kind != GizmoKind::Point
-                    || params.contains_key(&gizmo.params[0])
-                    || info
-                        .params
-                        .iter()
-                        .any(|param| param.name == gizmo.params[0] && param.default.is_none())
-            }
-            None => info.purpose != Purpose::Edit || self.preview.is_none() && last.is_none(),
-        };
-        let dials = last
-            .map(|run| (&run.before, &run.params))
-            .or((!info.is_drawn()).then_some((self.document.terrain(), &params)));
-        let start = Instant::now();
-        self.shared.guiding.store(true, Ordering::SeqCst);
-        let mut guide = self.host.guide(&op, (terrain, &params), dials, with_overlay);
-        self.shared.guiding.store(false, Ordering::SeqCst);
-        guide.failures.retain(|failure| failure.kind != FailureKind::Stopped || start.elapsed() > STUCK);
-        let objection = guide.overlay.is_preview.then(|| self.host.run_op(&op, terrain, &params).err());
-        self.view.objection = objection.flatten().map(|failure| failure.message);
-        for failure in guide.failures.iter().filter(|failure| !self.view.guide.failures.contains(failure)) {
-            self.log_failure("", failure);
-        }
-        self.view.guide = Arc::new(guide);
-    }
-
-    fn preview(&mut self, ToolUse { op, params }: ToolUse) {
-        match self.host.run_op(&op, self.document.terrain(), &params) {
-            Ok(outcome) => {
-                self.show(Tone::Plain, outcome.reports.join(" "));
-                self.preview = Some(outcome.terrain);
-            }
-            Err(failure) => self.complain(&op, &failure),
-        }
-    }
-
-    fn press(&mut self, button: &str) {
-        let Some(mut held) = self.held.clone() else { return };
-        let actions = match self.host.panel(&held.op, self.document.terrain(), &held.params, Some(button)) {
-            Ok(panel) => panel.map(|(_, actions)| actions).unwrap_or_default(),
-            Err(failure) => return self.complain(&held.op, &failure),
-        };
-        let mut values = Vec::new();
-        for action in actions {
-            let command = match action {
-                PanelAction::Set(params) => {
-                    held.params.extend(params.clone());
-                    values.push(ToolUse { op: held.op.clone(), params });
-                    if self.host.op(&held.op).is_ok_and(|op| op.is_drawn()) {
-                        continue;
-                    }
-                    Command::Adjust { op: held.op.clone(), params: held.params.clone() }
-                }
-                PanelAction::Run(op, params) => Command::Run { op, params },
-                PanelAction::Apply => held.clone().into(),
-                PanelAction::Select(level, numbers) => {
-                    Command::Select { level, numbers, mode: SelectMode::Replace }
-                }
-            };
-            self.obey(command);
-        }
-        (self.view.panel_values, self.held) = (Arc::new(values), Some(held));
-    }
-
-    fn complain(&mut self, op: &str, failure: &Failure) {
-        match (failure.kind, self.host.op(op)) {
-            (FailureKind::Refused, Ok(op)) => {
-                self.say(Tone::Warning, format!("{}: {}", op.label, failure.as_refusal_of(&op)))
-            }
-            _ => self.say_failure("", failure),
-        }
-        self.view.message.element = failure.element;
-    }
-
     fn obey(&mut self, command: Command) {
         if !matches!(command, Command::Hold(_)) {
             (self.preview, self.view.message.element) = (None, None);
@@ -404,74 +312,6 @@ impl Session {
                 (wanted..done).for_each(|_| self.obey(Command::Undo));
                 (done..wanted.min(steps.len())).for_each(|_| self.obey(Command::Redo));
             }
-        }
-    }
-
-    fn tell_of_op(&mut self, name: &str, result: Result<Outcome, Failure>, lead: &str, timing: Timing) {
-        match (result, self.host.op(name)) {
-            (Ok(outcome), Ok(op)) => {
-                let timed = (outcome.changed || op.purpose == Purpose::Report)
-                    .then(|| format!("{} took {timing}.", op.label));
-                let said: Vec<String> = timed.into_iter().chain(remarks(&op, &outcome)).collect();
-                self.say(Tone::Plain, format!("{lead}{}", said.join(" ")));
-                self.view.panel_values = Arc::new(
-                    outcome.presets.into_iter().map(|(op, params)| ToolUse { op, params }).collect(),
-                );
-                self.view.offer = outcome.offer.map(|(op, params)| ToolUse { op, params });
-            }
-            (Err(failure), _) => self.complain(name, &failure),
-            (Ok(_), Err(_)) => {}
-        }
-    }
-
-    fn tell_of_files(&mut self, result: Result<Report, FileError>) {
-        match result {
-            Ok(report) => self.say(Tone::Plain, format!("{}. {}", report.summary(), report.notes.join(" "))),
-            Err(error) => self.say(Tone::Error, error.to_string()),
-        }
-    }
-
-    /// In the status line and the console.
-    fn say(&mut self, tone: Tone, text: String) {
-        if !text.is_empty() && (tone == Tone::Plain || text != self.view.message.text) {
-            self.view.log.add(tone, &text, None);
-        }
-        self.show(tone, text);
-    }
-
-    /// In the status line alone.
-    fn show(&mut self, tone: Tone, text: String) {
-        (self.view.message, self.view.offer) = (Message { tone, text, ..Message::default() }, None);
-    }
-
-    fn say_failure(&mut self, lead: &str, failure: &Failure) {
-        let text = format!("{lead}{}", failure.detailed());
-        // A drag previews many times, and would fail as often.
-        if text != self.view.message.text
-            || self.view.log.lines().back().is_none_or(|line| line.tone != Tone::Error)
-        {
-            self.log_failure(lead, failure);
-        }
-        self.show(Tone::Error, text);
-        self.view.message.failure = Some(failure.clone().with_excerpt())
-            .filter(|failure| failure.kind == FailureKind::Error && failure.excerpt.is_some());
-    }
-
-    fn log_failure(&self, lead: &str, failure: &Failure) {
-        let (log, place) = (&self.view.log, failure.place.as_ref().filter(|place| place.file != CONSOLE));
-        log.add(
-            Tone::Error,
-            &format!("{lead}{}", place.map_or(failure.message.clone(), |_| failure.to_string())),
-            place,
-        );
-        place
-            .and_then(|place| place.excerpt())
-            .iter()
-            .for_each(|line| log.add(Tone::Error, &format!("    {line}"), place));
-        for caller in
-            failure.traceback.iter().filter(|&caller| Some(caller) != place && caller.file != CONSOLE)
-        {
-            log.add(Tone::Error, &format!("    through {caller}"), Some(caller));
         }
     }
 

@@ -119,7 +119,9 @@ impl Session {
         };
     }
 
-    pub(super) fn replace_with(&mut self, terrain: Terrain, title: &str) {
+    pub(super) fn replace_with(&mut self, mut terrain: Terrain, title: &str) {
+        // No file keeps it, so a recording could not start from it.
+        terrain.set_ghost(Default::default());
         self.replace(Document::new(terrain, None), title);
     }
 }
