@@ -65,10 +65,22 @@ impl Vm {
 
     /// The same, looking only at these files. `None` unless all are Lua files that were loaded and are still there.
     pub(super) fn refresh_only(&self, lua: &Lua, paths: &BTreeSet<PathBuf>) -> Option<Refreshed> {
+        // One that came back just after the folders were listed is loaded, but has yet to get its name.
+        let is_unlisted = |file: &PathBuf| {
+            self.op_folders.iter().any(|folder| sources::is_op_file(folder, file))
+                && !self
+                    .listing
+                    .borrow()
+                    .iter()
+                    .flatten()
+                    .any(|listed| listed.as_os_str() == file.as_os_str())
+        };
         let is_known = |path: &PathBuf| {
-            let is_loaded =
-                || self.library.borrow().units.values().any(|unit| unit.real_path.as_ref() == Some(path));
-            sources::is_lua(path) && path.canonicalize().is_ok_and(|real| real == *path) && is_loaded()
+            let library = self.library.borrow();
+            let unit = library.units.iter().find(|(_, unit)| unit.real_path.as_ref() == Some(path));
+            sources::is_lua(path)
+                && path.canonicalize().is_ok_and(|real| real == *path)
+                && unit.is_some_and(|(file, _)| !is_unlisted(file))
         };
         let is_named = |unit: &Unit| unit.real_path.as_ref().is_some_and(|real| paths.contains(real));
         (!paths.is_empty() && paths.iter().all(is_known))
