@@ -1,8 +1,6 @@
 local gate = require("drumlin.gate")
 
-local function height(terrain, x, y)
-  return terrain:pick({ x, y, 1e4 }, { 0, 0, -1 }).position.z
-end
+local height = gate.height
 
 local function hills()
   local terrain = gate.grid(6)

@@ -12,9 +12,7 @@ local function wave(column, row)
   return math.round(30000 + 20000 * math.sin(column / 6) * math.cos(row / 5) + spike) / 65535
 end
 
-local function height(terrain, x, y)
-  return terrain:pick({ x, y, 1e4 }, { 0, 0, -1 }).position.z
-end
+local height = gate.height
 
 local function each_ghost(terrain, visit)
   local points = lattice.of(terrain, terrain:all("patch"))

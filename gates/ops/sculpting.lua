@@ -7,9 +7,7 @@ local function all_points(terrain)
   return lattice.of(terrain, terrain:all("patch"))
 end
 
-local function height(terrain, x, y)
-  return terrain:pick({ x, y, 1e4 }, { 0, 0, -1 }).position.z
-end
+local height = gate.height
 
 --- The ghost's offset at the lattice point that was nearest to a place.
 local function ghost_at(terrain, x, y)

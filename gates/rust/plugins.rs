@@ -9,7 +9,7 @@ use drumlin::document::{Command, Tone, View, Worker};
 use drumlin::script::{Failure, FailureKind, Host, HostOptions, ParamValue, Params};
 use drumlin::terrain::{Id, Terrain};
 
-use crate::support::{Folder, Running, assert_says, checkout, made, wait_for};
+use crate::support::{Folder, Running, assert_says, checkout, made, send, wait, wait_for};
 
 const LIFT: &str = "local probe, param = require('native.probe'), require('drumlin.param')
     return { params = { param.number('by', { default = 1 }) }, run = function(terrain, p)
@@ -88,21 +88,6 @@ fn start_lifting(folder: &Folder) -> Worker {
     send(&mut worker, Command::Run { op: "grid".to_owned(), params: Params::new() });
     worker.send(Command::Run { op: "lift".to_owned(), params: lift_by(10.0) });
     worker
-}
-
-fn send(worker: &mut Worker, command: Command) -> Arc<View> {
-    worker.send(command);
-    wait(worker, "the command", |view| !worker.is_ahead_of(view))
-}
-
-#[track_caller]
-fn wait(worker: &Worker, what: &str, holds: impl Fn(&View) -> bool) -> Arc<View> {
-    let mut view = worker.view();
-    wait_for(what, || {
-        view = worker.view();
-        holds(&view)
-    });
-    view
 }
 
 #[track_caller]

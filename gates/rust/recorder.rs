@@ -8,7 +8,7 @@ use drumlin::terrain::{Control, Id, Level, SelectMode};
 use fastrand::Rng;
 use glam::dvec3;
 
-use crate::support::{Folder, assert_says, made, wait_for};
+use crate::support::{Folder, assert_says, made, send, wait, wait_for};
 
 struct Desk {
     worker: Worker,
@@ -37,14 +37,12 @@ impl Desk {
     }
 
     fn send(&mut self, command: Command) -> Arc<View> {
-        self.worker.send(command);
-        self.wait("the command", |view| !self.worker.is_ahead_of(view))
+        send(&mut self.worker, command)
     }
 
     #[track_caller]
     fn wait(&self, what: &str, holds: impl Fn(&View) -> bool) -> Arc<View> {
-        wait_for(what, || holds(&self.worker.view()));
-        self.worker.view()
+        wait(&self.worker, what, holds)
     }
 
     fn run(&mut self, op: &str, params: Params) -> Arc<View> {
@@ -315,12 +313,7 @@ fn a_selection_is_not_made_again_on_ground_that_an_earlier_edit_now_splits_other
 #[test]
 fn unsaved_work_is_offered_back_unless_it_was_saved_or_given_up() {
     let mut desk = Desk::sculpted();
-    let offered = |folder: &Folder| {
-        let mut other = start(folder);
-        other.send(Command::Undo);
-        wait_for("the start", || !other.is_ahead_of(&other.view()));
-        other.view().recoverable.clone()
-    };
+    let offered = |folder: &Folder| send(&mut start(folder), Command::Undo).recoverable.clone();
     let kept = |folder: &Folder| {
         drumlin::script::sources::walk(&folder.home().recovery())
             .iter()

@@ -6,7 +6,7 @@ use drumlin::document::{Command, Tone, View, Worker};
 use drumlin::script::{ParamValue, Params};
 use drumlin::terrain::{Id, Level, SelectMode};
 
-use crate::support::{Folder, assert_says, wait_for};
+use crate::support::{Folder, assert_says, send, wait};
 
 /// Lifts the ground by `by` times an expression.
 fn lift(expression: &str) -> String {
@@ -39,14 +39,12 @@ impl Bench {
     }
 
     fn send(&mut self, command: Command) -> Arc<View> {
-        self.worker.send(command);
-        self.wait("the command", |view| !self.worker.is_ahead_of(view))
+        send(&mut self.worker, command)
     }
 
     #[track_caller]
     fn wait(&self, what: &str, holds: impl Fn(&View) -> bool) -> Arc<View> {
-        wait_for(what, || holds(&self.worker.view()));
-        self.worker.view()
+        wait(&self.worker, what, holds)
     }
 
     #[track_caller]

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use drumlin::document::{Command, View, Worker};
 use drumlin::files::{self, ExportOptions};
 use drumlin::script::{Host, HostOptions};
 use drumlin::terrain::Terrain;
@@ -148,4 +150,19 @@ impl Drop for Running {
         let _ = self.0.kill();
         let _ = self.0.wait();
     }
+}
+
+pub fn send(worker: &mut Worker, command: Command) -> Arc<View> {
+    worker.send(command);
+    wait(worker, "the command", |view| !worker.is_ahead_of(view))
+}
+
+#[track_caller]
+pub fn wait(worker: &Worker, what: &str, holds: impl Fn(&View) -> bool) -> Arc<View> {
+    let mut view = worker.view();
+    wait_for(what, || {
+        view = worker.view();
+        holds(&view)
+    });
+    view
 }

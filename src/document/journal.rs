@@ -118,6 +118,9 @@ impl Entry {
 }
 
 impl Recorded {
+    pub(super) fn is_script(&self) -> bool {
+        matches!(self.entry.kind, Kind::Script { .. })
+    }
     pub fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
         self.lead.iter().chain([&self.entry])
     }

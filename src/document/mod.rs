@@ -22,7 +22,7 @@ pub use watcher::{Watcher, wait_until_quiet};
 pub use worker::Worker;
 
 use self::history::History;
-use self::journal::{Entries, Entry, Kind, Recorded};
+use self::journal::{Entries, Entry, Recorded};
 use crate::files::{self, ExportOptions, FileError, Format, Report, Stamp};
 use crate::script::{Failure, FailureKind, Host, OpInfo, Outcome, Params, Purpose, param};
 use crate::terrain::{Control, Level, SelectMode, Terrain};
@@ -268,8 +268,8 @@ impl Document {
 
     /// Takes over a result of the live script. If it `keeps_handwork`, it replaces a result that is the newest step.
     fn put_script(&mut self, label: String, entry: Arc<Entry>, terrain: Terrain, keeps_handwork: bool) {
-        let is_script = |step: &history::Step| matches!(step.recorded.entry.kind, Kind::Script { .. });
-        let replaces = keeps_handwork && self.history.next_undo().is_some_and(is_script);
+        let replaces =
+            keeps_handwork && self.history.next_undo().is_some_and(|step| step.recorded.is_script());
         let (pending, left) =
             (std::mem::take(&mut self.pending), std::mem::replace(&mut self.terrain, terrain.clone()));
         let is_reselected = !pending.is_empty();
@@ -295,11 +295,11 @@ impl Document {
 
     /// The steps that were taken by hand on the live script's result, with the params that `adapt` gives their ops.
     fn handwork(&self, mut adapt: impl FnMut(&Run) -> Params) -> Entries {
-        let is_script = |step: &history::Step| matches!(step.recorded.entry.kind, Kind::Script { .. });
-        let since = self.history.done().rposition(is_script).unwrap_or(0);
+        let since = self.history.done().rposition(|step| step.recorded.is_script()).unwrap_or(0);
         let mut entries = self.history.forgotten.clone();
         for step in self.history.done().skip(since) {
-            let uses_ids = !is_script(step) && step.recorded.entries().any(|entry| entry.may_use_ids());
+            let uses_ids =
+                !step.recorded.is_script() && step.recorded.entries().any(|entry| entry.may_use_ids());
             entries.extend(uses_ids.then(|| Entry::guard(&step.before)));
             let adapted = step.run.as_ref().map(|run| Entry::op(&run.op, &adapt(run)));
             entries.extend(

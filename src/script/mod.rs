@@ -69,7 +69,7 @@ use self::bindings::Ground;
 use self::sandbox::Sandbox;
 use self::watchdog::{Patience, Watchdog};
 use crate::files::ExportOptions;
-use crate::surface::{Index, Ray};
+use crate::surface::Index;
 use crate::terrain::{Id, Terrain};
 
 /// The stack that a thread needs for the deepest nesting that scripts are allowed.
@@ -163,13 +163,7 @@ impl Vm {
     fn ground_under(&self, terrain: &Terrain, plan: DVec2, top: Option<f64>) -> Option<DVec3> {
         let mut index = self.index.borrow_mut();
         index.update(terrain);
-        let ray =
-            Ray { origin: plan.extend(top.unwrap_or(index.bounds().max.z + 1.0)), direction: DVec3::NEG_Z };
-        let hit = ray
-            .origin
-            .is_finite()
-            .then(|| index.pick(ray, |patch| !terrain.is_hidden(patch.element())))??;
-        Some(plan.extend(hit.position.z))
+        index.height_at(plan, top, |patch| !terrain.is_hidden(patch.element())).map(|z| plan.extend(z))
     }
 
     fn vec3(&self, lua: &Lua) -> mlua::Result<Function> {

@@ -44,6 +44,12 @@ impl Ray {
 }
 
 impl Index {
+    /// The height of the highest such patch at a place, or of the highest below `top`.
+    pub fn height_at(&self, plan: DVec2, top: Option<f64>, accept: impl Fn(PatchId) -> bool) -> Option<f64> {
+        let origin = Some(plan.extend(top.unwrap_or(self.bounds().max.z + 1.0)))
+            .filter(|origin| origin.is_finite())?;
+        Some(self.pick(Ray { origin, direction: DVec3::NEG_Z }, accept)?.position.z)
+    }
     /// The nearest hit on either face of a patch that `accept` takes. A tie goes to the lowest id.
     pub fn pick(&self, ray: Ray, accept: impl Fn(PatchId) -> bool) -> Option<Hit> {
         let mut candidates = Vec::new();

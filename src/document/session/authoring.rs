@@ -89,9 +89,7 @@ impl Session {
             }
             Authoring::SaveSteps { name, steps } => {
                 let recorded = self.document.steps().0;
-                let steps = recorded
-                    .get(steps)
-                    .filter(|steps| !steps.iter().any(|step| matches!(step.entry.kind, Kind::Script { .. })));
+                let steps = recorded.get(steps).filter(|steps| !steps.iter().any(|step| step.is_script()));
                 let steps = steps.ok_or_else(|| {
                     FileError::new(&folder, "a run of a live script cannot be part of an op")
                 })?;

@@ -10,7 +10,7 @@ use super::{Session, file_name};
 use crate::document::journal::{self, Entries, Entry, Kind};
 use crate::document::{Inputs, LiveScript, Run, Tone};
 use crate::script::{Failure, FailureKind, ParamKind, ParamValue, Params, ScriptInput, Timing, param};
-use crate::surface::{Index, Ray};
+use crate::surface::Index;
 use crate::terrain::{Level, SelectMode, Terrain};
 
 pub(super) struct Live {
@@ -121,8 +121,7 @@ fn on_the_ground(run: &Run, index: &mut Index) -> Params {
     const SLACK: f64 = 0.05;
     index.update(&run.before);
     let is_on_top = |point: DVec3| {
-        let ray = Ray { origin: point.with_z(index.bounds().max.z + 1.0), direction: DVec3::NEG_Z };
-        index.pick(ray, |_| true).is_some_and(|hit| (hit.position.z - point.z).abs() < SLACK)
+        index.height_at(point.truncate(), None, |_| true).is_some_and(|z| (z - point.z).abs() < SLACK)
     };
     let mut params = run.params.clone();
     for param in &run.op.params {

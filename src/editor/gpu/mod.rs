@@ -5,6 +5,7 @@ mod atlas;
 mod ground;
 mod interface;
 mod marks;
+mod painter;
 mod scene;
 
 use egui::{ClippedPrimitive, TexturesDelta, Vec2};
