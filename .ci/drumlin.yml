@@ -16,6 +16,7 @@ globals:
   progress: { any: true }
   quietly: { any: true }
   read_image: { any: true }
+  read_mesh: { any: true }
   refusal_of: { any: true }
   refuse: { any: true }
   report: { any: true }

@@ -60,6 +60,12 @@ impl Bounds {
     }
 }
 
+impl Default for Bounds {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl FromIterator<Bounds> for Bounds {
     fn from_iter<I: IntoIterator<Item = Bounds>>(boxes: I) -> Self {
         boxes.into_iter().fold(Self::EMPTY, Self::union)

@@ -1,4 +1,3 @@
-#version 140
 // The variants of Shading, plus NO_BANK.
 uniform int shading;
 // See src/tess/skin.rs, and src/editor/gpu/atlas.rs for the other two.
@@ -19,7 +18,6 @@ const float CELL = 128.0;
 const vec3 LEVEL = vec3(0.52, 0.574, 0.436);
 const vec3 STEEP = vec3(0.648, 0.592, 0.53);
 const vec3 BACK = vec3(0.4, 0.374, 0.49);
-const vec3 SUN = vec3(-0.66, -0.42, 0.62);
 
 vec4 texel(int index) {
     return texelFetch(skin, ivec2(index & 255, index >> 8), 0);
@@ -145,14 +143,5 @@ void main() {
         fragment = vec4(mix(vec3(0.1, 0.12, 0.18), vec3(1.0, 0.97, 0.9), baked_light()), 1.0);
         return;
     }
-    // Squared, so that gentle slopes still read.
-    float lit = max(dot(normal, SUN), 0.0);
-    vec3 sun = vec3(1.45, 1.36, 1.2) * lit * lit;
-    vec3 sky = mix(vec3(0.07, 0.06, 0.06), vec3(0.17, 0.21, 0.29), 0.5 + 0.5 * normal.z);
-    // A lamp at the eye keeps the undersides of overhangs readable.
-    float lamp = 0.16 * abs(dot(normal, normalize(from_eye)));
-    vec3 light = ground * ground * (sun + sky + lamp);
-    // Rolled off, so that sunlit snow keeps its shape.
-    light = min(light, 0.25) + max(light - 0.25, 0.0) / (1.0 + 1.1 * max(light - 0.25, 0.0));
-    fragment = vec4(sqrt(light), 1.0);
+    fragment = vec4(lit(ground, normal, from_eye), 1.0);
 }

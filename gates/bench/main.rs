@@ -5,6 +5,7 @@ mod jobs;
 mod modelling;
 mod painting;
 mod sculpting;
+mod sorting;
 mod workshop;
 mod worlds;
 
@@ -26,6 +27,7 @@ const JOBS: &[(&str, fn())] = &[
     ("heightmap", sculpting::heightmap),
     ("paint_dab", painting::paint_dab),
     ("auto_paint", painting::auto_paint),
+    ("sort", sorting::run),
     ("local_edit", jobs::local_edit),
     ("scaling", modelling::scaling),
     ("reload", jobs::reload),

@@ -16,9 +16,16 @@ fn every_op_loads_and_has_a_gate_that_calls_it_and_a_place_in_the_manual() {
     assert_eq!(host.problems(), []);
     let gates: String =
         sources::walk(&checkout("gates/ops")).iter().filter_map(|file| sources::read(file).ok()).collect();
-    let manual = ["docs/ops.md", "docs/sculpting.md", "docs/painting.md", "docs/zones.md", "docs/checks.md"]
-        .map(|page| std::fs::read_to_string(checkout(page)).unwrap())
-        .concat();
+    let manual = [
+        "docs/ops.md",
+        "docs/sculpting.md",
+        "docs/painting.md",
+        "docs/zones.md",
+        "docs/checks.md",
+        "docs/pictures.md",
+    ]
+    .map(|page| std::fs::read_to_string(checkout(page)).unwrap())
+    .concat();
     for op in host.ops() {
         assert!(gates.contains(&format!("ops.{}(", op.name)), "no gate calls {}", op.name);
         assert_says(&manual, &format!("`{}`", op.name));
@@ -112,7 +119,7 @@ fn the_type_stubs_and_the_bindings_have_the_same_methods() {
         .into_iter()
         .flat_map(|call| names(&bindings, call, '"'));
     let stubs = names(
-        &["terrain", "paint"]
+        &["terrain", "paint", "scene"]
             .map(|page| sources::read(&checkout(&format!("lua/types/{page}.lua"))).unwrap())
             .concat(),
         "function Terrain:",

@@ -66,6 +66,12 @@ param.layer = declarer("layer")
 param.file = declarer("file")
 --- A path that the op may give to `read_image`.
 param.image = declarer("image")
+--- A path that the op may give to `read_mesh`.
+param.mesh = declarer("mesh")
+--- The name of a reference, water, a marker or a view.
+param.object = declarer("object")
+--- For `camera.named`. The panel can fill in the viewport's.
+param.camera = declarer("camera")
 --- The name of a curve.
 param.curve = declarer("curve")
 --- For `mask.on`: an expression or, from a script, a function.

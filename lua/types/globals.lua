@@ -44,6 +44,11 @@ function preset(name, params) end
 ---@return Image
 function read_image(path, size) end
 
+--- An STL, OBJ or glTF. In an op, the path must be the value of a `mesh` param.
+---@param path string
+---@return Mesh
+function read_mesh(path) end
+
 --- A terrain from any file that Drumlin opens, all selected. In an op, the path must be the value of a `file` param.
 ---@param path string
 ---@return Terrain
@@ -105,9 +110,9 @@ files = {}
 function files.open(...) end
 
 --- In the format that the extension names.
----@param terrain Terrain
+---@param saved Terrain|Picture
 ---@param path string
-function files.save(terrain, path) end
+function files.save(saved, path) end
 
 --- Runs another script, and returns its `terrain`.
 ---@param path string

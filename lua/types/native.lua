@@ -11,4 +11,19 @@ function native.check_param(declared) end
 ---@param known string[]
 function native.check_keys(options, known) end
 
+---@param root Node
+---@param options DrawOptions
+---@return Picture
+function native.draw(root, options) end
+
+---@param root Node
+---@param directions Point[]
+---@return number[]?
+function native.reach(root, directions) end
+
+---@param root Node
+---@param rays buffer six f64 each
+---@return buffer distances
+function native.cast(root, rays) end
+
 return native

@@ -128,3 +128,7 @@ function Terrain:side_lengths(patch) end
 ---@param steps integer from 1 to 16
 ---@return buffer
 function Terrain:normals(patch, steps) end
+
+--- Whether any patch has tiles or colours.
+---@return boolean
+function Terrain:has_paint() end

@@ -341,7 +341,7 @@ function Terrain:copy_from(source, patches, zone) end
 ---@alias OverlayText { text: string, at: Point?, color: Rgb? } with no place, in a corner of the screen
 ---@alias OverlayHandle { handle: Point, params: table<string, any> } for a `point` gizmo
 ---@alias OverlayTint { lattice: LatticePoints, weights: buffer, color: Rgb? } an f64 for each point
----@alias Overlay (OverlayLine|OverlayPath|OverlayCircle|OverlayFill|OverlayText|OverlayHandle|OverlayTint)[]
+---@alias Overlay (OverlayLine|OverlayPath|OverlayCircle|OverlayFill|OverlayText|OverlayHandle|OverlayTint|Node)[]
 
 --- Makes the cuts, and those that seams need besides. The surface stays as it is.
 ---@param cuts Cuts

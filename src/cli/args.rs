@@ -31,6 +31,9 @@ pub enum Command {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true, hide = true)]
         words: Vec<OsString>,
     },
+    /// Draw a PNG or an SVG, with no display; 'drumlin render --help' lists its flags
+    #[command(disable_help_flag = true)]
+    Render,
     /// Run a Lua script
     Run(Run),
     /// Convert any format to any format
@@ -107,9 +110,9 @@ pub struct Globals {
     /// Stop a script that makes no progress for this long; 0 never does
     #[arg(long, value_name = "SECONDS", global = true, default_value_t = 30)]
     pub timeout: u64,
-    /// An input that an op imports, with that op's flags.
+    /// The inputs that an op imports.
     #[arg(skip)]
-    pub import: Option<(PathBuf, crate::document::ToolUse)>,
+    pub imports: Vec<super::import::Import>,
 }
 
 #[derive(Args, Default)]

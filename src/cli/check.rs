@@ -95,7 +95,7 @@ pub(super) fn run(globals: &Globals, inputs: &Inputs, each: bool, as_json: bool)
 fn on_world(host: &Host, opened: &Opened) -> Result<Vec<Finding>, Exit> {
     let (terrain, file) = (&opened.terrain, opened.files.first().filter(|_| opened.files.len() == 1));
     let warning = |message| Finding { file: file.cloned(), message, is_shown: true, ..Finding::default() };
-    let mut findings: Vec<Finding> = opened.bank_warning().map(warning).into_iter().collect();
+    let mut findings: Vec<Finding> = opened.link_warning().map(warning).into_iter().collect();
     let patches: Vec<PatchId> = terrain.patches.ids().collect();
     for check in host.checks() {
         let found: Result<Vec<Vec<Problem>>, _> =

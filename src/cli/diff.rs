@@ -8,11 +8,9 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::args::{Globals, Inputs};
-use super::{Exit, Outcome, import, message, open, result};
-use crate::document::ToolUse;
-use crate::files::{FileError, Format};
+use super::{Exit, Outcome, message, open, result};
+use crate::files::Format;
 use crate::formats::nel;
-use crate::script::{Params, importer};
 use crate::surface::compare::{Holds, Side, compare};
 use crate::terrain::{Zone, ZoneId};
 
@@ -65,17 +63,7 @@ pub(super) fn run(globals: &Globals, diff: &Diff) -> Outcome {
 fn side(globals: &Globals, path: &Path) -> Result<Side, Exit> {
     let inputs = Inputs { files: vec![path.to_owned()], ..Inputs::default() };
     let format = if path.is_dir() { Some(Format::Nel) } else { Format::of(path).ok() };
-    let terrain = match globals.import.as_ref().filter(|_| format.is_none()) {
-        // A second heightmap is imported with the flags of the first.
-        Some((first, tool)) if first != path => {
-            let (op, own) = importer(&globals.host()?.ops(), path)
-                .ok_or_else(|| FileError::new(path, "its extension names no format that opens"))?;
-            let mut params = if op.name == tool.op { tool.params.clone() } else { Params::new() };
-            params.extend(own);
-            import::open(globals, &ToolUse { op: op.name.clone(), params }, &inputs)?.terrain
-        }
-        _ => open(globals, &inputs)?.terrain,
-    };
+    let terrain = open(globals, &inputs)?.terrain;
     let is_nel = format == Some(Format::Nel);
     Ok(Side {
         holds: match format {

@@ -19,6 +19,7 @@ pub(super) fn info(globals: &Globals, inputs: &Inputs, as_json: bool) -> Outcome
         ("binds", with_role(Role::Host)),
         ("layers", terrain.layers().len()),
         ("curves", terrain.curves().len()),
+        ("objects", terrain.objects().len()),
     ];
     let bounds = Some(terrain.bounds(terrain.patches.ids())).filter(|bounds| !bounds.is_empty());
     if as_json {

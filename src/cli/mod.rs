@@ -11,6 +11,7 @@ mod op;
 mod rules;
 mod run;
 mod select;
+mod watch;
 mod workshop;
 
 use std::ffi::OsString;
@@ -95,7 +96,12 @@ impl Exit {
 
 fn dispatch(words: Vec<OsString>) -> Outcome {
     let mut words = args::command_first(words);
-    let import = import::take_flags(&mut words)?;
+    if words.get(1).is_some_and(|word| word == "render") {
+        words.insert(1, "op".into());
+    } else if words.len() == 3 && words[1] == "help" && words[2] == "render" {
+        words.splice(1.., ["op", "render", "--help"].map(OsString::from));
+    }
+    let imports = import::take_flags(&mut words)?;
     let Cli { command, inputs, live, mut globals } = if words.get(1).is_some_and(|word| word == "op") {
         let (globals, words) = Globals::among(&words.split_off(2))?;
         Cli { command: Some(Command::Op { words }), inputs: Inputs::default(), live: None, globals }
@@ -103,7 +109,7 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
         reject_misspelt_command(words.get(1))?;
         Cli::try_parse_from(words)?
     };
-    globals.import = import;
+    globals.imports = imports;
     if let Some(threads) = globals.threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
         pool.map_err(|error| Exit::Failed(format!("cannot start {threads} threads: {error}")))?;
@@ -112,6 +118,7 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
     // Scripts need more stack than some systems give the main thread.
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match command {
         Command::Op { words } => op::run(&globals, words),
+        Command::Render => op::run(&globals, vec!["render".into()]),
         Command::Run(run) => run::run(&globals, &run),
         Command::Convert(convert) => {
             let opened = open(&globals, &convert.inputs.into())?;
@@ -160,7 +167,7 @@ fn reject_misspelt_command(first: Option<&OsString>) -> Outcome {
 }
 
 fn open_editor(globals: &Globals, inputs: Inputs, live: Option<PathBuf>) -> Outcome {
-    let (importer, Inputs { files, context, bank }) = (globals.importer_of(&inputs)?.cloned(), inputs);
+    let (importer, Inputs { files, context, bank }) = (globals.sole_import(&inputs)?.cloned(), inputs);
     if let Some(missing) = files.iter().chain(&live).find(|file| !file.exists()) {
         return Err(FileError::new(missing, "there is no such file").into());
     }
@@ -231,12 +238,9 @@ fn stop_on_interrupt(remote: Remote) {
 }
 
 fn open(globals: &Globals, inputs: &Inputs) -> Result<Opened, Exit> {
-    let mut opened = match globals.importer_of(inputs)? {
-        Some(tool) => import::open(globals, tool, inputs)?,
-        None => files::open(&inputs.files, &inputs.context)?,
-    };
+    let mut opened = import::open(globals, inputs)?;
     inputs.bank.iter().try_for_each(|bank| opened.use_bank(bank))?;
-    opened.bank_warning().iter().for_each(|warning| message(format_args!("warning: {warning}")));
+    opened.link_warning().iter().for_each(|warning| message(format_args!("warning: {warning}")));
     opened.problems.iter().for_each(|problem| message(format_args!("warning: {problem}")));
     Ok(opened)
 }

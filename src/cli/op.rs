@@ -2,15 +2,18 @@
 
 use std::ffi::OsString;
 
-use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches};
+use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches};
 
 use super::args::{Cli, Globals, Inputs, Output};
 
+use super::watch::watch;
 use super::{Exit, Outcome, message, open, result, select, tell_of, usage};
 use crate::document::remarks;
 use crate::files::{self, ExportOptions};
-use crate::script::{Failure, FailureKind, OpInfo, Param, ParamKind, ParamValue, Params};
+use crate::script::{Failure, FailureKind, Host, OpInfo, Param, ParamKind, ParamValue, Params, Purpose};
 use crate::terrain::Level;
+
+const WATCH: &str = "watch";
 
 #[derive(Args)]
 struct Common {
@@ -43,27 +46,50 @@ pub(super) fn run(globals: &Globals, words: Vec<OsString>) -> Outcome {
         .op(&name)
         .map_err(|failure| if failure.place.is_some() { failure.into() } else { usage(failure) })?;
     let matches = command(&op).try_get_matches_from(&words)?;
-    let Common { inputs, output, select, preset } = Common::from_arg_matches(&matches)?;
-    let given =
-        |param: &Param| Some((param.name.clone(), matches.get_one::<ParamValue>(&param.flag())?.clone()));
-    let saved = preset.map(|name| host.preset(&op, &name)).transpose()?;
+    let common = Common::from_arg_matches(&matches)?;
+    if op.purpose == Purpose::Picture && matches.get_flag(WATCH) {
+        return watch(globals, &common.inputs, None, |host| {
+            once(globals, host, &*host.op(&name)?, &common, &matches)
+        });
+    }
+    once(globals, &host, &op, &common, &matches)
+}
+
+fn once(globals: &Globals, host: &Host, op: &OpInfo, common: &Common, matches: &ArgMatches) -> Outcome {
+    let Common { inputs, output, select, preset } = common;
+    let given = |param: &Param| {
+        Some((param.name.clone(), matches.try_get_one::<ParamValue>(&param.flag()).ok()??.clone()))
+    };
+    let saved = preset.as_ref().map(|name| host.preset(op, name)).transpose()?;
     let params: Params = saved.into_iter().flatten().chain(op.params.iter().filter_map(given)).collect();
 
-    let mut opened = open(globals, &inputs)?;
+    let picture = match (op.purpose, &output.output) {
+        (Purpose::Picture, None) => return Err(usage(format!("{} needs -o OUT.png or -o OUT.svg", op.name))),
+        (Purpose::Picture, Some(path)) => Some(files::is_svg(path).map(|_| path)?),
+        _ => None,
+    };
+    let mut opened = open(globals, inputs)?;
     opened.terrain.select_all(Level::Patch);
-    select.iter().try_for_each(|typed| select::apply(&host, &mut opened.terrain, typed))?;
-    let path = output.path(&opened)?;
+    select.iter().try_for_each(|typed| select::apply(host, &mut opened.terrain, typed))?;
+    let path = if picture.is_some() { None } else { output.path(&opened)? };
     let hint =
         if inputs.files.is_empty() && op.extensions.is_empty() { "; no input file was given" } else { "" };
     let outcome =
-        host.run_op(&op.name, &opened.terrain, &params).map_err(|failure| exit_for(&op, failure, hint))?;
+        host.run_op(&op.name, &opened.terrain, &params).map_err(|failure| exit_for(op, failure, hint))?;
     let options = ExportOptions { written_by_ops: outcome.write_files()?, ..output.options(&opened) };
+    let drawn = outcome
+        .picture
+        .as_ref()
+        .zip(picture)
+        .map(|(picture, path)| files::save_picture(picture, path, &options));
     let report =
-        path.map(|path| files::export(&outcome.terrain, path, &options)).transpose().inspect_err(|_| {
-            // The op's files are new, and would stand in the way of a second try.
-            options.written_by_ops.iter().for_each(|file| drop(std::fs::remove_file(file)))
-        })?;
-    remarks(&op, &outcome).iter().for_each(message);
+        path.map(|path| files::export(&outcome.terrain, path, &options)).or(drawn).transpose().inspect_err(
+            |_| {
+                // The op's files are new, and would stand in the way of a second try.
+                options.written_by_ops.iter().for_each(|file| drop(std::fs::remove_file(file)))
+            },
+        )?;
+    remarks(op, &outcome).iter().for_each(message);
     match report {
         Some(report) => tell_of(&report),
         None if outcome.changed => message("The edited terrain was not written: give -o OUT to keep it."),
@@ -85,6 +111,20 @@ fn command(op: &OpInfo) -> clap::Command {
     // A road has a bank too.
     let is_taken = op.params.iter().any(|param| param.name == "bank");
     let command = command.mut_arg("bank", |bank| if is_taken { bank.long("tile-bank") } else { bank });
+    let command = match op.purpose {
+        Purpose::Picture => command
+            .arg(
+                Arg::new(WATCH)
+                    .long("watch")
+                    .action(ArgAction::SetTrue)
+                    .help("Draw again whenever an op, an effect or an input is saved"),
+            )
+            .mut_arg("output", |output| output.help("Where to write: a .png or an .svg"))
+            .mut_args(|arg| {
+                if ["changed", "in_place"].contains(&arg.get_id().as_str()) { arg.hide(true) } else { arg }
+            }),
+        _ => command,
+    };
     let arg = |param: &Param| {
         let parser = param.clone();
         let arg = Arg::new(param.flag())
@@ -99,5 +139,6 @@ fn command(op: &OpInfo) -> clap::Command {
             kind => arg.allow_hyphen_values(true).value_name(kind.name().to_uppercase()),
         }
     };
-    command.bin_name(format!("drumlin op {}", op.name)).about(op.doc.clone()).args(op.params.iter().map(arg))
+    let start = if op.name == "render" { "drumlin" } else { "drumlin op" };
+    command.bin_name(format!("{start} {}", op.name)).about(op.doc.clone()).args(op.params.iter().map(arg))
 }

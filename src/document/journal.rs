@@ -194,7 +194,7 @@ fn script_call(file: &str, values: &Params) -> String {
 }
 
 fn file_in(param: &Param, value: &ParamValue) -> Option<PathBuf> {
-    let is_path = matches!(param.kind, ParamKind::File | ParamKind::Image | ParamKind::Bank);
+    let is_path = param.kind.is_path();
     std::path::absolute(Some(value.to_string()).filter(|path| is_path && path != BankLink::BUILT_IN)?).ok()
 }
 

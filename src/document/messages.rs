@@ -126,6 +126,12 @@ pub enum Command {
     Preview(Option<ToolUse>),
     /// The tool whose guide the view should have.
     Hold(Option<ToolUse>),
+    /// On the thing in the viewport that has this key.
+    Click(String, glam::DVec3),
+    /// Has the window pick a tool up, to be used afresh.
+    PickUp(ToolUse),
+    SavePicture(PathBuf),
+    ClosePicture,
     /// Highlights an element, and says this of it.
     PointOut(Element, String),
     Undo,
@@ -174,6 +180,13 @@ pub struct LiveScript {
     pub failure: Option<Failure>,
 }
 
+/// A picture that an op has drawn.
+pub struct Rendered {
+    pub picture: Arc<crate::picture::Picture>,
+    /// Its pixels, made smaller if there are many.
+    pub preview: image::RgbaImage,
+}
+
 /// All that a window shows.
 #[derive(Clone, Default)]
 pub struct View {
@@ -195,6 +208,9 @@ pub struct View {
     /// The op that a change of params would redo.
     pub adjustable: Option<ToolUse>,
     pub last_op_failed: bool,
+    /// The terrain's objects.
+    pub scenery: Arc<crate::sort::Tree>,
+    pub rendered: Option<Arc<Rendered>>,
     /// Of the tool that is held.
     pub guide: Arc<Guide>,
     /// Why that tool would refuse what is under the pointer.

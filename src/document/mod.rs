@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub use checker::Findings;
 pub use log::{Log, LogLine};
-pub use messages::{Authoring, Command, Inputs, LiveScript, Message, Tone, ToolUse, View};
+pub use messages::{Authoring, Command, Inputs, LiveScript, Message, Rendered, Tone, ToolUse, View};
 pub use recovery::{About, Recoverable};
 pub use watcher::{Watcher, wait_until_quiet};
 pub use worker::Worker;
@@ -190,6 +190,11 @@ impl Document {
     }
 
     /// The last op, while changing its params should redo it.
+    /// A change of params no longer redoes the last op.
+    pub fn seal(&mut self) {
+        self.last.iter_mut().for_each(|last| last.reselected = true);
+    }
+
     pub fn adjustable(&self) -> Option<&Run> {
         self.last.as_ref().filter(|last| !last.reselected).map(|last| &last.run)
     }

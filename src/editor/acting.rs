@@ -8,7 +8,7 @@ use super::dialogs::{FileDialog, FileJob};
 use super::prompt::{Naming, Prompt};
 use super::questions::Dialog;
 use crate::document::{Authoring, Command, ToolUse};
-use crate::script::literal;
+use crate::script::{ParamValue, Purpose, literal};
 use crate::terrain::SelectMode;
 
 impl App {
@@ -28,6 +28,23 @@ impl App {
                     .filter(|_| naming == Naming::TextEditor)
                     .and_then(|home| home.text_editor());
                 self.dialog = Some(Dialog::Prompt(Prompt { naming, typed: typed.unwrap_or_default() }));
+            }
+            Action::FromHere(name) => {
+                command = view.ops.iter().find(|op| op.name == name).map(|op| {
+                    let (mut tool, camera) = (self.tools.with(op, []), &self.viewport.camera);
+                    tool.params.insert("camera".to_owned(), ParamValue::Text(camera.pose().to_string()));
+                    if op.purpose == Purpose::Picture {
+                        let height = if let Some(ParamValue::Pair([_, height])) = tool.params.get("size") {
+                            *height
+                        } else {
+                            1000.0
+                        };
+                        let width = (height * f64::from(camera.rect.aspect_ratio())).round().max(1.0);
+                        tool.params.insert("size".to_owned(), ParamValue::Pair([width, height]));
+                        self.tools.take_up(&view, tool.clone());
+                    }
+                    tool.into()
+                })
             }
             Action::Palette => self.dialog = Some(Dialog::Palette(Default::default())),
             Action::KeySheet => self.dialog = Some(Dialog::KeySheet),
@@ -86,7 +103,7 @@ impl App {
         let mut others = vec![
             view.path.as_deref().map_or("in.drum".to_owned(), text),
             "-o".to_owned(),
-            "out.drum".to_owned(),
+            if op.purpose == Purpose::Picture { "out.png" } else { "out.drum" }.to_owned(),
         ];
         others.extend(view.given_folders.iter().flat_map(|folder| ["--ops".to_owned(), text(folder)]));
         let level = view.terrain.workspace.level;

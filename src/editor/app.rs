@@ -14,11 +14,12 @@ use super::menus::Bar;
 use super::outliner::Outliner;
 use super::params::Request;
 use super::questions::Dialog;
+use super::rendered::Easel;
 use super::tools::Tools;
 use super::viewport::Viewport;
 use super::{problems, roaming, status, theme, view_controls};
 use crate::document::{Command, View, Worker};
-use crate::script::HostOptions;
+use crate::script::{HostOptions, ParamValue};
 use crate::workshop::Home;
 
 /// A job that is over sooner than this shows no progress, so quick ones do not flicker.
@@ -42,6 +43,7 @@ pub struct App {
     keeper: Keeper,
     outliner: Outliner,
     history: History,
+    easel: Easel,
     pub(super) dialog: Option<Dialog>,
     /// Waits for the worker to be idle and for unsaved work to be dealt with.
     pub(super) exit: Option<Exit>,
@@ -82,6 +84,7 @@ impl App {
             keeper,
             outliner: Outliner::default(),
             history: History::default(),
+            easel: Easel::default(),
             dialog: None,
             exit: None,
             saving_first: false,
@@ -108,6 +111,15 @@ impl App {
 
     pub fn eye(&self) -> glam::DVec3 {
         self.viewport.camera.eye
+    }
+
+    /// The colours of the translucent triangles in the order in which they are drawn, with their corners.
+    pub fn glass(&self) -> Vec<([u8; 4], [glam::DVec3; 3])> {
+        let batch = &self.viewport.things.glass;
+        let triangles = batch.vertices.as_chunks::<3>().0.iter();
+        triangles
+            .map(|own| (own[0].color, own.map(|at| batch.origin + glam::Vec3::from(at.position).as_dvec3())))
+            .collect()
     }
 
     pub fn has_quit(&self) -> bool {
@@ -166,6 +178,9 @@ impl App {
                 .height();
         }
         CentralPanel::default().frame(Frame::NONE).show(ui, |ui| {
+            if self.easel.show(ui, &view, &mut actions) {
+                return;
+            }
             self.viewport.show(ui, &view, &mut self.tools, &self.keys, &mut commands);
             view_controls::show(ui, &mut self.viewport, &self.keys, &mut actions);
             status::empty(ui, &view, self.viewport.camera.rect, &mut actions);
@@ -175,6 +190,15 @@ impl App {
             self.tools.request.take_if(|request| matches!(request, Request::Browse(_)))
         {
             actions.push(Action::Browse(job));
+        }
+        if let Some(Request::Camera(param)) =
+            self.tools.request.take_if(|request| matches!(request, Request::Camera(_)))
+        {
+            commands.extend(self.tools.set(
+                &view,
+                &param,
+                ParamValue::Text(self.viewport.camera.pose().to_string()),
+            ));
         }
         self.show_dialog(&context, &mut actions);
 
@@ -244,7 +268,9 @@ impl App {
         let is_collecting = self.viewport.pointer.is_collecting();
         if context.input(|input| input.key_pressed(Key::Escape)) {
             self.worker.cancel();
-            if !self.was_typing
+            if self.view.rendered.is_some() && !self.was_typing {
+                self.worker.send(Command::ClosePicture);
+            } else if !self.was_typing
                 && !is_collecting
                 && self.tools.request.take().is_none()
                 && !self.tools.put_down(&self.view)
@@ -322,6 +348,6 @@ impl App {
             ui.take_available_space();
         });
         self.layout.lists_height = shown.response.rect.height();
-        self.outliner.show(ui, view, &mut self.viewport.filters, commands)
+        self.outliner.show(ui, view, &mut self.viewport.filters, actions, commands)
     }
 }

@@ -4,10 +4,12 @@ use egui::{Pos2, Rect, Vec2};
 use glam::{DMat4, DVec3, DVec4};
 
 use crate::bounds::Bounds;
+use crate::script::ParamValue;
+use crate::sort::{Lens, Projection};
 use crate::surface::Ray;
+use crate::terrain::{Attribute, Object};
 
-/// The tangent of half the vertical field of view, which is 40 degrees.
-const SLOPE: f64 = 0.364;
+const USUAL_FOV: f64 = 40.0;
 const NEAREST: f64 = 0.02;
 const FURTHEST: f64 = 1e8;
 
@@ -19,6 +21,8 @@ pub struct Camera {
     pitch: f64,
     /// How far off the thing of interest is, for when the pointer is over nothing.
     focus: f64,
+    /// From top to bottom, in degrees.
+    fov: f64,
     /// Where on the screen it draws.
     pub rect: Rect,
     /// With no perspective, all is drawn as large as what is `focus` away.
@@ -44,6 +48,53 @@ impl Cut {
     }
 }
 
+/// A camera as a document or a param has it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    eye: DVec3,
+    target: DVec3,
+    up: DVec3,
+    projection: Projection,
+}
+
+impl Pose {
+    pub fn of(view: &Object) -> Option<Self> {
+        let vector = |name: &str| {
+            if let Attribute::Vector(vector) = view.data.get(name)? { Some(*vector) } else { None }
+        };
+        let projection = match (view.data.get("span"), view.data.get("fov")) {
+            (Some(&Attribute::Number(span)), _) => Projection::Flat(span),
+            (_, Some(&Attribute::Number(fov))) => Projection::Perspective(fov),
+            _ => Projection::Perspective(Lens::DEFAULT_FOV),
+        };
+        let pose = Self {
+            eye: view.position,
+            target: vector("target")?,
+            up: vector("up").unwrap_or(DVec3::Z),
+            projection,
+        };
+        (view.kind == "view" && pose.eye != pose.target).then_some(pose)
+    }
+}
+
+/// As `drumlin.camera` reads it.
+impl std::fmt::Display for Pose {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        // To a ten thousandth of the distance that it looks, or better.
+        let steps = 10f64.powf(4.0 - self.eye.distance(self.target).log10().floor()).max(1.0);
+        let text =
+            |point: DVec3, steps: f64| ParamValue::Vector((point * steps).round() / steps + 0.0).to_string();
+        write!(out, "eye={} target={}", text(self.eye, steps), text(self.target, steps))?;
+        if self.up.z < 0.05 {
+            write!(out, " up={}", text(self.up, 1e4))?;
+        }
+        match self.projection {
+            Projection::Perspective(fov) => write!(out, " fov={}", fov as f32),
+            Projection::Flat(span) => write!(out, " span={}", span as f32),
+        }
+    }
+}
+
 impl Default for Camera {
     fn default() -> Self {
         let rect = Rect::from_min_size(Pos2::ZERO, Vec2::splat(1.0));
@@ -52,6 +103,7 @@ impl Default for Camera {
             yaw: 0.35,
             pitch: 0.5,
             focus: 250.0,
+            fov: USUAL_FOV,
             rect,
             is_flat: false,
             is_snapped: false,
@@ -69,9 +121,48 @@ impl Camera {
         [right, right.cross(forward), forward]
     }
 
+    fn slope(&self) -> f64 {
+        (self.fov.to_radians() / 2.0).tan()
+    }
+
+    pub fn pose(&self) -> Pose {
+        let [_, up, forward] = self.axes();
+        let (eye, projection) = match self.is_flat {
+            true => (self.eye - forward * self.reach, Projection::Flat(2.0 * self.slope() * self.focus)),
+            false => (self.eye, Projection::Perspective(self.fov)),
+        };
+        Pose { eye, target: self.eye + forward * self.focus, up, projection }
+    }
+
+    /// It cannot roll.
+    pub fn take_up(&mut self, Pose { eye, target, up, projection }: Pose) {
+        let forward = (target - eye).normalize();
+        let right = forward.cross(if forward.z.abs() < 0.9999 { DVec3::Z } else { up });
+        (self.yaw, self.pitch, self.is_snapped) = (right.y.atan2(right.x), -forward.z.asin(), false);
+        (self.is_flat, self.fov) = match projection {
+            Projection::Perspective(fov) => (false, fov.clamp(1.0, 170.0)),
+            Projection::Flat(_) => (true, USUAL_FOV),
+        };
+        self.focus = if let Projection::Flat(span) = projection {
+            span / 2.0 / self.slope()
+        } else {
+            eye.distance(target)
+        };
+        self.focus = self.focus.clamp(NEAREST, FURTHEST / 4.0);
+        self.eye = if self.is_flat { target - forward * self.focus } else { eye };
+    }
+
+    pub fn lens(&self) -> Lens {
+        let (Pose { eye, up, projection, .. }, size) = (self.pose(), self.rect.size().ceil());
+        let lens = Lens::new(eye, self.axes()[2], up, projection, [size.x as u32, size.y as u32].into());
+        let mut lens = lens.expect("its forward axis is a unit vector");
+        lens.near = 0.002 * self.focus;
+        lens
+    }
+
     /// The metres that one point of the screen spans at a distance of one metre.
     pub fn point_angle(&self) -> f64 {
-        2.0 * SLOPE / f64::from(self.rect.height())
+        2.0 * self.slope() / f64::from(self.rect.height())
     }
 
     pub fn metres_per_point(&self, at: DVec3) -> f64 {
@@ -171,14 +262,18 @@ impl Camera {
                 .min(FURTHEST);
         let ([right, up, forward], aspect) = (self.axes(), f64::from(self.rect.aspect_ratio()));
         if self.is_flat {
-            let [x, y, z] = [right / (SLOPE * aspect * self.focus), up / (SLOPE * self.focus), forward / far]
-                .map(|row| row.extend(0.0));
+            let [x, y, z] = [
+                right / (self.slope() * aspect * self.focus),
+                up / (self.slope() * self.focus),
+                forward / far,
+            ]
+            .map(|row| row.extend(0.0));
             return DMat4::from_cols(x, y, z, DVec4::W).transpose();
         }
         let depth: DVec4 = (forward * (far + near)).extend(-2.0 * far * near) / (far - near);
         DMat4::from_cols(
-            (right / (SLOPE * aspect)).extend(0.0),
-            (up / SLOPE).extend(0.0),
+            (right / (self.slope() * aspect)).extend(0.0),
+            (up / self.slope()).extend(0.0),
             depth,
             forward.extend(0.0),
         )
@@ -203,10 +298,11 @@ impl Camera {
         if bounds.is_empty() {
             return;
         }
+        self.fov = USUAL_FOV;
         let ([right, up, forward], aspect) = (self.axes(), f64::from(self.rect.aspect_ratio()));
         let needed = |corner: DVec3| {
             let offset = corner - bounds.center();
-            1.04 * (offset.dot(right).abs() / aspect).max(offset.dot(up).abs()) / SLOPE
+            1.04 * (offset.dot(right).abs() / aspect).max(offset.dot(up).abs()) / self.slope()
                 - if self.is_flat { 0.0 } else { offset.dot(forward) }
         };
         self.focus = bounds.corners().map(needed).into_iter().fold(NEAREST, f64::max);

@@ -8,8 +8,8 @@ use egui::{Button, Context, Id, Key, Modal, RichText, ScrollArea, TextEdit, Ui};
 use super::theme;
 use crate::document::{Authoring, Command, Inputs, View};
 use crate::files::{self, Format};
-use crate::formats::raster;
-use crate::script::{OpInfo, ParamValue, importer, sources};
+use crate::formats::{meshes, raster};
+use crate::script::{OpInfo, ParamKind, ParamValue, importer, sources};
 use crate::terrain::BankLink;
 use crate::text;
 
@@ -69,8 +69,11 @@ pub enum FileJob {
     /// For a param of the chosen tool.
     Choose {
         param: String,
-        is_image: bool,
+        kind: ParamKind,
     },
+    /// A mesh for `add_reference`, with the name to give it.
+    Reference(String),
+    Picture,
     /// A tile bank, for the op `use_bank`.
     Bank,
 }
@@ -102,6 +105,7 @@ impl FileDialog {
             FileJob::Recording => format!("{stem} recording.lua"),
             FileJob::Save => format!("{stem}.drum"),
             FileJob::Export => format!("{stem}.glb"),
+            FileJob::Picture => format!("{stem} picture.png"),
             _ => String::new(),
         };
         let (folder, entries, complaint) = Default::default();
@@ -124,7 +128,7 @@ impl FileDialog {
         let (title, hint) = match self.job {
             FileJob::Open => (
                 "Open",
-                "A .drum, .bpt, zone file or heightmap. With no name, all the zones in this folder open as one world.",
+                "A .drum, .bpt, zone file, heightmap or mesh. With no name, all the zones in this folder open as one world.",
             ),
             FileJob::Live => {
                 ("Open", "A Lua script. Its result is shown, and made again whenever it is saved.")
@@ -134,7 +138,11 @@ impl FileDialog {
                 "A Lua script that does all of it again, for 'drumlin run'. The terrain that it starts from is written beside it.",
             ),
             FileJob::OpsFolder => ("Add", "With no name, this folder is added."),
-            FileJob::Choose { is_image: false, .. } => {
+            FileJob::Picture => ("Save", "The extension picks the format: .png or .svg."),
+            FileJob::Reference(_) | FileJob::Choose { kind: ParamKind::Mesh, .. } => {
+                ("Choose", "A mesh: STL, OBJ, GLB or glTF.")
+            }
+            FileJob::Choose { kind: ParamKind::File, .. } => {
                 ("Choose", "A file for the tool to read, or the name of one for it to write.")
             }
             FileJob::Choose { .. } => ("Choose", "A grey image or a heightmap: PNG, TIFF, EXR or RAW."),
@@ -170,6 +178,10 @@ impl FileDialog {
             Answer::Waiting => Answer::Waiting,
             Answer::Cancelled => Answer::Cancelled,
         }
+    }
+
+    fn writes(&self) -> bool {
+        matches!(self.job, FileJob::Save | FileJob::Export | FileJob::Recording | FileJob::Picture)
     }
 
     fn is_zones(&self) -> bool {
@@ -228,7 +240,9 @@ impl FileDialog {
         (self.replacing, self.complaint, self.selects_name) = (None, String::new(), true);
         if entry.ends_with(MAIN_SEPARATOR) {
             self.enter(&self.folder.join(entry));
-            self.name.retain(|_| matches!(self.job, FileJob::Save | FileJob::Export | FileJob::Recording));
+            if !self.writes() {
+                self.name.clear();
+            }
         } else {
             self.name = entry;
         }
@@ -237,13 +251,17 @@ impl FileDialog {
     fn read_folder(&self, folder: &Path) -> Vec<String> {
         let suits = |path: &Path| match (&self.job, Format::of(path)) {
             (FileJob::Live | FileJob::Recording | FileJob::OpsFolder, _) => sources::is_lua(path),
-            (FileJob::Choose { is_image: false, .. }, _) => true,
-            (FileJob::Choose { .. }, _) => path.extension().is_some_and(|found| {
-                raster::EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known))
-            }),
+            (FileJob::Choose { kind: ParamKind::File, .. }, _) => true,
+            (FileJob::Picture, _) => has_extension(path, &files::PICTURE_EXTENSIONS),
+            (FileJob::Reference(_) | FileJob::Choose { kind: ParamKind::Mesh, .. }, _) => {
+                has_extension(path, &meshes::EXTENSIONS)
+            }
+            (FileJob::Choose { .. }, _) => has_extension(path, &raster::EXTENSIONS),
             (FileJob::Bank, format) => format == Ok(Format::Bank) || files::is_material(path),
-            (job, Err(_)) => *job == FileJob::Open && importer(&self.ops, path).is_some(),
-            (FileJob::Open, Ok(format)) => format.can_open(),
+            (FileJob::Open, format) => {
+                format.is_ok_and(Format::can_open) || importer(&self.ops, path).is_some()
+            }
+            (_, Err(_)) => false,
             (job, Ok(format)) => (*job == FileJob::Save) == (format == Format::Drum),
         };
         let entry = |entry: std::fs::DirEntry| {
@@ -286,8 +304,15 @@ impl FileDialog {
                 params: [("bank".to_owned(), ParamValue::Text(path))].into(),
             }));
         }
-        if let FileJob::Choose { param, is_image } = &self.job
-            && (path.is_file() || !is_image && !path.exists())
+        if let FileJob::Reference(name) = &self.job
+            && path.is_file()
+        {
+            let params = [("file", path.to_string_lossy().into_owned()), ("name", name.clone())];
+            let params = params.map(|(param, text)| (param.to_owned(), ParamValue::Text(text))).into();
+            return Ok(Chosen::Command(Command::Run { op: "add_reference".to_owned(), params }));
+        }
+        if let FileJob::Choose { param, kind } = &self.job
+            && (path.is_file() || *kind == ParamKind::File && !path.exists())
         {
             return Ok(Chosen::Param(param.clone(), path));
         }
@@ -296,7 +321,7 @@ impl FileDialog {
             self.name.clear();
             return Err("Choose a file, or type its name.".to_owned());
         }
-        if !matches!(self.job, FileJob::Save | FileJob::Export | FileJob::Recording) {
+        if !self.writes() {
             return Err("There is no such file.".to_owned());
         }
         if self.job == FileJob::Save {
@@ -311,6 +336,9 @@ impl FileDialog {
         }
         let targets = match self.job {
             FileJob::Recording => vec![path.clone(), path.with_extension("start.drum")],
+            FileJob::Picture => {
+                files::is_svg(&path).map(|_| vec![path.clone()]).map_err(|error| error.cause)?
+            }
             _ => files::targets(&view.terrain, &path).map_err(|error| error.cause)?,
         };
         let existing: Vec<_> = targets
@@ -324,7 +352,12 @@ impl FileDialog {
         Ok(Chosen::Command(match self.job {
             FileJob::Save => Command::Save { path, replace: true },
             FileJob::Recording => Command::SaveRecording(path),
+            FileJob::Picture => Command::SavePicture(path),
             _ => Command::Export { path, only_changed: self.only_changed && self.is_zones() },
         }))
     }
+}
+
+fn has_extension(path: &Path, known: &[&str]) -> bool {
+    path.extension().is_some_and(|found| known.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }

@@ -11,6 +11,7 @@ use super::picking::Picker;
 use super::pointer::Frame;
 use super::stroke::{self, Stroke};
 use super::theme;
+use super::things::Brush;
 use crate::document::{Command, ToolUse};
 use crate::script::{GizmoKind, GuideHandle, OpInfo, ParamValue, Params};
 use crate::surface::Index;
@@ -47,6 +48,8 @@ pub struct Drawing {
     is_cancelled: bool,
     /// The ground as it was at the press. Picking the preview would make a stroke chase itself.
     ground: Option<Index>,
+    /// How far the brush under the pointer reaches.
+    pub brush: Option<Brush>,
 }
 
 impl Drawing {
@@ -180,7 +183,7 @@ impl Drawing {
         Some(tool)
     }
 
-    fn paint_ring(&self, frame: &mut Frame, op: &OpInfo, at: Option<Pos2>, modifiers: Modifiers) {
+    fn paint_ring(&mut self, frame: &mut Frame, op: &OpInfo, at: Option<Pos2>, modifiers: Modifiers) {
         let sizes =
             op.gizmo.iter().flat_map(|gizmo| &gizmo.params[2..]).map(|name| frame.tools.number(op, name));
         let (Some(&[radius, hardness]), Some(at)) = (sizes.collect::<Option<Vec<f64>>>().as_deref(), at)
@@ -188,6 +191,7 @@ impl Drawing {
             return;
         };
         if let Some(hit) = frame.picker.ground(at) {
+            self.brush = Some((hit.position, radius, stroke::ring_color(modifiers.command)));
             let painter = frame.ui.painter_at(frame.response.rect);
             stroke::paint_ring(&painter, frame.picker, hit.position, [radius, hardness], modifiers.command);
         }

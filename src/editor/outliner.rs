@@ -1,11 +1,12 @@
-//! The panel of what the document holds: its layers and zones, and the switches for picking.
+//! The panel of what the document holds: its layers, objects and zones, and the switches for picking.
 //!
 //! It changes nothing itself. Each control runs the op of that name, which a user can replace.
 
 use egui::{Button, Checkbox, DragValue, Key, Layout, RichText, ScrollArea, TextEdit, Ui};
 
+use super::actions::Action;
 use super::picking::Filters;
-use super::{params, theme};
+use super::{objects, params, theme};
 use crate::document::{Command, ToolUse, View};
 use crate::script::ParamValue::{self, Number, Text, Toggle};
 use crate::terrain::{Id, Layer, Level, SelectMode};
@@ -19,12 +20,19 @@ pub struct Outliner {
     refused_filter: bool,
 }
 
-fn tool<const N: usize>(op: &str, params: [(&str, ParamValue); N]) -> ToolUse {
+pub fn tool<const N: usize>(op: &str, params: [(&str, ParamValue); N]) -> ToolUse {
     ToolUse { op: op.to_owned(), params: params.map(|(name, value)| (name.to_owned(), value)).into() }
 }
 
 impl Outliner {
-    pub fn show(&mut self, ui: &mut Ui, view: &View, filters: &mut Filters, commands: &mut Vec<Command>) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        filters: &mut Filters,
+        actions: &mut Vec<Action>,
+        commands: &mut Vec<Command>,
+    ) {
         let workspace = &view.terrain.workspace;
         theme::section(ui, "Picking");
         let mut locked = workspace.lock_borders;
@@ -34,6 +42,10 @@ impl Outliner {
         }
         // Always there, so that the rows below stay put when the level changes.
         ui.add_enabled_ui(workspace.level == Level::Vertex, |ui| self.filters(ui, filters));
+        if !view.terrain.objects().is_empty() {
+            ui.checkbox(&mut filters.objects, "Objects")
+                .on_hover_text("If not, clicks pass through them to the ground");
+        }
         if !workspace.hidden().is_empty()
             && ui
                 .button(format!("Unhide {}", crate::text::count(workspace.hidden().len(), "patch")))
@@ -67,6 +79,7 @@ impl Outliner {
             }
         });
 
+        objects::show(ui, view, actions);
         theme::section(ui, "Zones");
         zones(ui, view, commands);
     }

@@ -17,6 +17,8 @@ const RESET_WIDTH: f32 = 26.0;
 #[derive(Clone, PartialEq)]
 pub enum Request {
     Browse(FileJob),
+    /// The viewport's camera, for this param.
+    Camera(String),
     /// A click on the ground, for this param.
     Place(String),
 }
@@ -114,24 +116,22 @@ fn row(
         ui.spacing_mut().item_spacing.x = 3.0;
         let has_list = !suggestions(param.kind, terrain).is_empty();
         let asks = match param.kind {
-            ParamKind::Image => {
-                Some(Request::Browse(FileJob::Choose { param: param.name.clone(), is_image: true }))
+            ParamKind::Image | ParamKind::Mesh | ParamKind::File => {
+                Some(Request::Browse(FileJob::Choose { param: param.name.clone(), kind: param.kind }))
             }
-            ParamKind::File => {
-                Some(Request::Browse(FileJob::Choose { param: param.name.clone(), is_image: false }))
-            }
+            ParamKind::Camera => Some(Request::Camera(param.name.clone())),
             ParamKind::Bank => Some(Request::Browse(FileJob::Bank)),
             ParamKind::Point => Some(Request::Place(param.name.clone())),
             _ => None,
         };
-        let width = width - if has_list || asks.is_some() { 30.0 } else { 0.0 };
+        let width = width - 30.0 * f32::from(u8::from(has_list) + u8::from(asks.is_some()));
         (ui.spacing_mut().text_edit_width, ui.spacing_mut().combo_width) = (width - 8.0, width);
         widget(ui, param, value, &label, terrain, width);
         if let Some(asks) = asks {
-            let (icon, name) = if param.kind == ParamKind::Point {
-                (Icon::Crosshair, "Pick it on the ground")
-            } else {
-                (Icon::FolderOpen, "Browse")
+            let (icon, name) = match param.kind {
+                ParamKind::Point => (Icon::Crosshair, "Pick it on the ground"),
+                ParamKind::Camera => (Icon::Video, "Take the viewport's"),
+                _ => (Icon::FolderOpen, "Browse"),
             };
             *request = theme::icon_button(ui, icon, name).clicked().then_some(asks).or(request.take());
         }
@@ -255,6 +255,19 @@ fn suggestions(kind: ParamKind, terrain: &Terrain) -> Vec<String> {
         ParamKind::Zone => terrain.zones.iter().map(|(_, zone)| zone.name.clone()).collect(),
         ParamKind::Layer => terrain.layers().iter().map(|layer| layer.name.clone()).collect(),
         ParamKind::Curve => curves.collect(),
+        ParamKind::Object => terrain.objects().iter().map(|object| object.name.clone()).collect(),
+        ParamKind::Camera => {
+            let saved = terrain
+                .objects()
+                .iter()
+                .filter(|object| object.kind == "view")
+                .map(|view| view.name.as_str());
+            ["auto", "top", "north", "east", "south", "west"]
+                .into_iter()
+                .chain(saved)
+                .map(str::to_owned)
+                .collect()
+        }
         ParamKind::Mask => {
             let quoted =
                 |name: &str| if name.contains('"') { format!("'{name}'") } else { format!("\"{name}\"") };

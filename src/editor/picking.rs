@@ -6,6 +6,7 @@ use glam::DVec3;
 use super::camera::Camera;
 use super::overlay;
 use crate::bezier;
+use crate::sort::{Label, Look, Part, Pass, Tree};
 use crate::surface::{Hit, Index, Ray};
 use crate::terrain::{Control, EdgeId, Element, Id, Level, PatchId, Reach, VertexId, sorted};
 
@@ -17,11 +18,13 @@ const REACH: f32 = 14.0;
 pub struct Filters {
     pub vertices: bool,
     pub handles: bool,
+    /// At any level.
+    pub objects: bool,
 }
 
 impl Default for Filters {
     fn default() -> Self {
-        Self { vertices: true, handles: true }
+        Self { vertices: true, handles: true, objects: true }
     }
 }
 
@@ -36,10 +39,69 @@ pub enum Picked {
 pub struct Picker<'a> {
     pub camera: &'a Camera,
     pub index: &'a Index,
+    pub things: &'a Tree,
     pub filters: Filters,
 }
 
-impl Picker<'_> {
+impl<'a> Picker<'a> {
+    /// The labels that can be seen, with their places.
+    pub fn labels(self) -> impl Iterator<Item = (&'a Label, Pos2)> {
+        const MOST: usize = 300;
+        let placed =
+            self.things.labels.iter().filter_map(move |label| Some((label, self.camera.project(label.at)?)));
+        let is_seen = move |(label, _): &(&Label, Pos2)| {
+            let ray = self.camera.ray_to(label.at);
+            let gap =
+                ray.origin.distance(label.at) - (1.0 + label.lift) * self.camera.metres_per_point(label.at);
+            let cover = || self.part_hit(ray, |part| part.look.color.w >= 1.0);
+            label.pass == Pass::Last
+                || self.is_in_sight(label.at)
+                    && cover().is_none_or(|(_, point)| point.distance(ray.origin) > gap)
+        };
+        placed.filter(move |(_, at)| self.camera.rect.contains(*at)).take(MOST).filter(is_seen)
+    }
+
+    fn part_hit(self, ray: Ray, accept: impl Fn(&Part) -> bool) -> Option<(&'a Look, DVec3)> {
+        let origin = ray.origin + ray.direction * self.skipped(ray);
+        let hit = self.things.cast(origin, ray.direction, accept)?;
+        Some((&self.things.parts[hit.part].look, origin + ray.direction * hit.distance))
+            .filter(|hit| !self.is_cut_away(hit.1))
+    }
+
+    /// The nearest part that is opaque or clickable, if the ground does not hide it.
+    fn part_at(self, at: Pos2) -> Option<(&'a Look, DVec3)> {
+        let ray = self.camera.ray(at);
+        let hit = self.part_hit(ray, |part| part.look.click.is_some() || part.look.color.w >= 1.0)?;
+        self.first_hit(ray).is_none_or(|ground| ground.distance > hit.1.distance(ray.origin)).then_some(hit)
+    }
+
+    /// What a click would call back, and where it would meet that.
+    pub fn clickable(self, at: Pos2) -> Option<(&'a Look, DVec3)> {
+        let is_near = |from: DVec3, to: DVec3| {
+            let (start, end) = (self.camera.project(from)?, self.camera.project(to)?);
+            let share = ((at - start).dot(end - start) / start.distance_sq(end).max(1e-6)).clamp(0.0, 1.0);
+            Some(from.lerp(to, share.into()))
+                .filter(|&point| self.distance(point, at) <= REACH / 2.0 && self.is_in_sight(point))
+        };
+        let line = || {
+            let mut clickable = self.things.lines.iter().filter(|lines| lines.look.click.is_some());
+            clickable.find_map(|lines| {
+                Some((&lines.look, lines.segments.iter().find_map(|&[from, to]| is_near(from, to))?))
+            })
+        };
+        let label =
+            self.labels().find(|(label, own)| label.look.click.is_some() && own.distance(at) <= REACH);
+        let found =
+            label.map(|(label, _)| (&label.look, label.at)).or_else(line).or_else(|| self.part_at(at));
+        found.filter(|(look, _)| self.filters.objects && look.click.is_some())
+    }
+
+    /// How far along a ray the cut lies, if the ray starts in what is cut away.
+    fn skipped(self, ray: Ray) -> f64 {
+        self.camera.cut.map_or(0.0, |cut| {
+            (cut.beyond(ray.origin).max(0.0) / -cut.normal.dot(ray.direction)).clamp(0.0, 1e9)
+        })
+    }
     /// It passes through hidden patches.
     pub fn ground(self, at: Pos2) -> Option<Hit> {
         self.first_hit(self.camera.ray(at))
@@ -57,7 +119,7 @@ impl Picker<'_> {
     /// It passes through what is cut away.
     fn hit(self, ray: Ray, accept: impl Fn(PatchId) -> bool) -> Option<Hit> {
         let Some(cut) = self.camera.cut else { return self.index.pick(ray, accept) };
-        let skipped = (cut.beyond(ray.origin).max(0.0) / -cut.normal.dot(ray.direction)).clamp(0.0, 1e9);
+        let skipped = self.skipped(ray);
         let hit = self.index.pick(Ray { origin: ray.origin + ray.direction * skipped, ..ray }, accept)?;
         (cut.beyond(hit.position) < 1e-6).then_some(Hit { distance: hit.distance + skipped, ..hit })
     }
@@ -110,9 +172,9 @@ impl Picker<'_> {
 
     /// What the camera turns about, or moves towards.
     pub fn anchor(self, at: Pos2) -> DVec3 {
-        self.ground(at)
-            .or_else(|| self.hit(self.camera.ray(at), |_| true))
-            .map_or_else(|| self.camera.point_in_the_air(at), |hit| hit.position)
+        let ground =
+            || self.ground(at).or_else(|| self.hit(self.camera.ray(at), |_| true)).map(|hit| hit.position);
+        self.part_at(at).map(|hit| hit.1).or_else(ground).unwrap_or_else(|| self.camera.point_in_the_air(at))
     }
 
     /// The element under the pointer. Vertices and edges must be in sight.

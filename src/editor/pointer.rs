@@ -12,6 +12,7 @@ use super::drawing::Drawing;
 use super::gizmo::{Gizmo, Grab, Part};
 use super::params::Request;
 use super::picking::{Picked, Picker};
+use super::things::Brush;
 use super::tools::Tools;
 use super::{overlay, theme};
 use crate::document::{Command, ToolUse, View};
@@ -61,6 +62,10 @@ impl Pointer {
         self.clicks.is_collecting()
     }
 
+    pub fn brush(&self) -> Option<Brush> {
+        self.drawing.brush
+    }
+
     pub fn hovered(&self) -> Option<Element> {
         if let Some(Picked::Element(element)) = self.under { Some(element) } else { None }
     }
@@ -68,6 +73,7 @@ impl Pointer {
     pub fn handle(&mut self, frame: &mut Frame, is_navigating: bool) {
         let (ui, response, view) = (frame.ui, frame.response, frame.view);
         let op = frame.tools.chosen(view);
+        self.drawing.brush = None;
         let kind = op.as_ref().and_then(|op| Some(op.gizmo.as_ref()?.kind));
         if let Some(Request::Place(name)) = frame.tools.request.clone() {
             return self.pick_place(frame, &name, is_navigating);
@@ -121,6 +127,17 @@ impl Pointer {
                 _ => frame.picker.click(at),
             });
 
+        // A vertex or an edge can be picked through a reference, since that is what it is there for.
+        let is_free = self.drag.is_none()
+            && !kind.is_some_and(GizmoKind::follows_pointer)
+            && part.is_none()
+            && (self.under.is_none() || matches!(view.terrain.workspace.level, Level::Patch | Level::Zone));
+        let thing = over.filter(|_| is_free).and_then(|at| frame.picker.clickable(at));
+        if thing.is_some() {
+            self.under = None;
+            ui.ctx().set_cursor_icon(egui::CursorIcon::PointingHand);
+        }
+
         if let Some(start) =
             pressed_at.filter(|_| response.drag_started_by(PointerButton::Primary) && !is_navigating)
         {
@@ -135,6 +152,9 @@ impl Pointer {
         if response.clicked() && !is_navigating && self.drag.is_none() {
             match op.as_ref().filter(|_| kind == Some(GizmoKind::Edge) && self.under.is_some()) {
                 Some(op) => frame.commands.push(frame.tools.commit(with_edge(frame, op))),
+                None if let Some((look, point)) = thing => {
+                    frame.commands.push(Command::Click(look.key.to_string(), point))
+                }
                 None => frame.commands.push(select(ui, view, self.under.into_iter().collect())),
             }
         }

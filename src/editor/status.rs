@@ -148,7 +148,7 @@ pub fn failures(
 
 /// What an empty viewport offers.
 pub fn empty(ui: &mut Ui, view: &View, viewport: egui::Rect, actions: &mut Vec<Action>) {
-    if !view.terrain.patches.is_empty() || view.generation == 0 {
+    if !view.terrain.patches.is_empty() || !view.scenery.is_empty() || view.generation == 0 {
         return;
     }
     let place = egui::Rect::from_center_size(viewport.center(), [260.0, 220.0].into());

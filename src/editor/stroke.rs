@@ -85,6 +85,10 @@ fn add_hit(runs: &mut Vec<Vec<DVec3>>, picker: Picker, at: DVec2) {
     }
 }
 
+pub fn ring_color(is_inverted: bool) -> Color32 {
+    if is_inverted { theme::AXES[2] } else { theme::HOVER }
+}
+
 /// Where the ground is `radius` from the pointer. The inner ring grows with the hardness.
 pub fn paint_ring(
     painter: &Painter,
@@ -93,7 +97,7 @@ pub fn paint_ring(
     [radius, hardness]: [f64; 2],
     is_inverted: bool,
 ) {
-    let color = if is_inverted { theme::AXES[2] } else { theme::HOVER };
+    let color = ring_color(is_inverted);
     let mut lines = Vec::new();
     for (radius, width) in [(radius, 2.0), (radius * hardness, 1.0)].into_iter().filter(|ring| ring.0 > 0.0) {
         let is_crossed = |bounds: crate::bounds::Bounds| {

@@ -13,7 +13,7 @@ use crate::script::OpInfo;
 use crate::text;
 
 /// In the order of the work. Any other folder's name comes after these.
-const GROUPS: [(&str, Icon); 15] = [
+const GROUPS: [(&str, Icon); 16] = [
     ("make", Icon::Grid2x2Plus),
     ("select", Icon::MousePointer2),
     ("move", Icon::Move3d),
@@ -28,6 +28,7 @@ const GROUPS: [(&str, Icon); 15] = [
     ("mapping", Icon::LayoutGrid),
     ("layers", Icon::Layers),
     ("zones", Icon::Map),
+    ("scene", Icon::Camera),
     ("checks", Icon::ListChecks),
 ];
 pub const FIRST_GROUP: &str = "sculpt";

@@ -16,6 +16,7 @@ use super::pointer::{Frame, Pointer};
 use super::roaming::Roaming;
 use super::shading::Shading;
 use super::theme;
+use super::things::Things;
 use super::tools::Tools;
 use crate::bounds::Bounds;
 use crate::document::{Command, View};
@@ -23,8 +24,8 @@ use crate::script::{Problem, Rgb, Tint};
 use crate::terrain::{Id, Level, NumberSet, Reach, Terrain};
 use crate::tess::{Detail, Tessellation};
 
-/// Stands for the picture of the scene in what egui paints.
-pub const SCENE_TEXTURE: TextureId = TextureId::User(0);
+/// Stand for the pictures of the ground and of the glass in what egui paints.
+pub const SCENE_TEXTURES: [TextureId; 2] = [TextureId::User(0), TextureId::User(1)];
 
 enum Drag {
     Orbit(DVec3),
@@ -43,7 +44,9 @@ pub struct Viewport {
     pub lines: Vec<Line>,
     pub tints: Vec<Arc<Tint>>,
     pub fills: Vec<(NumberSet, Rgb)>,
+    pub things: Things,
     pub hides_cage: bool,
+    pub tints_zones: bool,
     /// Hidden ground is not drawn at all.
     pub is_isolating: bool,
     had_hidden: bool,
@@ -73,11 +76,12 @@ impl Viewport {
         let size = ui.ctx().content_rect().size();
         let is_resized =
             self.first_look.0 == self.camera.eye && self.first_look.1 != size && self.camera.cut.is_none();
-        if !view.terrain.patches.is_empty()
+        self.things.follow([&view.scenery, &view.guide.overlay.scene]);
+        if !(view.terrain.patches.is_empty() && view.scenery.is_empty())
             && (self.framed.replace(view.generation) != Some(view.generation) || is_resized)
         {
             (self.camera.cut, self.roaming) = (None, None);
-            self.camera.frame(view.terrain.bounds(view.terrain.patches.ids()));
+            self.camera.frame(view.terrain.bounds(view.terrain.patches.ids()).union(view.scenery.bounds()));
             self.first_look = (self.camera.eye, size);
         }
         let has_hidden = !view.terrain.workspace.hidden().is_empty();
@@ -92,7 +96,7 @@ impl Viewport {
         );
 
         self.repainted.extend(self.tessellation.repainted());
-        let world = self.tessellation.index().bounds();
+        let world = self.world();
         self.camera.reach = if world.is_empty() {
             0.0
         } else {
@@ -105,17 +109,34 @@ impl Viewport {
             theme::BACKDROP,
         ));
         // A picture in OpenGL has its first row at the bottom.
-        ui.painter().image(
-            SCENE_TEXTURE,
-            response.rect,
-            Rect::from_min_max(pos2(0.0, 1.0), pos2(1.0, 0.0)),
-            Color32::WHITE,
-        );
-        let picker = Picker { camera: &self.camera, index: self.tessellation.index(), filters: self.filters };
+        let picture = |texture| {
+            egui::Shape::image(
+                texture,
+                response.rect,
+                Rect::from_min_max(pos2(0.0, 1.0), pos2(1.0, 0.0)),
+                Color32::WHITE,
+            )
+        };
+        ui.painter().add(picture(SCENE_TEXTURES[0]));
+        let glass = ui.painter().add(egui::Shape::Noop);
+        let picker = Picker {
+            camera: &self.camera,
+            index: self.tessellation.index(),
+            things: &self.things.all,
+            filters: self.filters,
+        };
+        self.things.annotate(&ui.painter_at(response.rect), picker);
         let is_navigating = self.drag.is_some() || ui.input(|input| input.modifiers.alt);
         self.pointer
             .handle(&mut Frame { ui, response: &response, view, picker, tools, commands }, is_navigating);
+        if self.things.sort(self.pointer.brush(), self.camera.lens()) {
+            ui.ctx().request_repaint_after(std::time::Duration::from_millis(15));
+        }
+        if !self.things.glass.vertices.is_empty() {
+            ui.painter().set(glass, picture(SCENE_TEXTURES[1]));
+        }
         self.lines = overlay::lines(view, self.pointer.hovered());
+        self.lines.extend(self.things.lines());
         self.tints.clone_from(&view.guide.overlay.tints);
         self.fills.clone_from(&view.guide.overlay.fills);
         if !was_busy {
@@ -125,15 +146,31 @@ impl Viewport {
         self.annotate(ui, view, keys);
     }
 
+    pub fn world(&self) -> Bounds {
+        self.tessellation.index().bounds().union(self.things.bounds)
+    }
+
     /// Returns what it needs of the document.
     pub fn look(&mut self, look: Look, terrain: &Terrain) -> Option<Command> {
-        let picker = Picker { camera: &self.camera, index: self.tessellation.index(), filters: self.filters };
+        let picker = Picker {
+            camera: &self.camera,
+            index: self.tessellation.index(),
+            things: &self.things.all,
+            filters: self.filters,
+        };
         let (middle, world) = (self.camera.rect.center(), picker.index.bounds());
         let (ground, held) = (picker.ground(middle).map(|hit| hit.position), picker.anchor(middle));
         let selected = || {
             terrain.bounds(terrain.selected_as(Level::Patch, Reach::Touching).into_iter().filter_map(Id::new))
         };
-        if matches!(look, Look::FrameSelection | Look::FrameAll | Look::From(_) | Look::TogglePerspective) {
+        if matches!(
+            look,
+            Look::FrameSelection
+                | Look::FrameAll
+                | Look::From(_)
+                | Look::Through(_)
+                | Look::TogglePerspective
+        ) {
             self.roaming = None;
         }
         match look {
@@ -148,6 +185,8 @@ impl Viewport {
                 self.camera.set_flat(false, held);
                 self.roaming = Roaming::start(gait, &mut self.camera, ground);
             }
+            Look::Through(pose) => self.camera.take_up(pose),
+            Look::ToggleZones => self.tints_zones ^= true,
             Look::ToggleCage => self.hides_cage ^= true,
             Look::ToggleBumps => self.tessellation.is_smooth ^= true,
             Look::NextShading => self.shading = self.shading.next(),
@@ -188,14 +227,20 @@ impl Viewport {
 
     /// Everything, if `bounds` is empty.
     fn frame(&mut self, bounds: Bounds) {
-        self.camera.frame(if bounds.is_empty() { self.tessellation.index().bounds() } else { bounds });
+        self.camera.frame(if bounds.is_empty() { self.world() } else { bounds });
     }
 
     fn navigate(&mut self, ui: &Ui, response: &Response) {
         let (modifiers, pressed_at, pointer) =
             ui.input(|input| (input.modifiers, input.pointer.press_origin(), input.pointer.latest_pos()));
         let anchor = |camera: &Camera, at| {
-            Picker { camera, index: self.tessellation.index(), filters: self.filters }.anchor(at)
+            Picker {
+                camera,
+                index: self.tessellation.index(),
+                things: &self.things.all,
+                filters: self.filters,
+            }
+            .anchor(at)
         };
         let mut moved = response.drag_delta();
         if let Some(start) = pressed_at.filter(|_| response.drag_started()) {
@@ -245,6 +290,16 @@ impl Viewport {
                 corner,
                 Align2::LEFT_TOP,
                 "To see these tiles, choose their bank in the File menu",
+                theme::WARNING,
+            );
+        }
+        if let Some(complaint) = self.things.complaint {
+            let text = format!("What is translucent is not shown, since {complaint}");
+            overlay::label(
+                &painter,
+                rect.left_bottom() + Vec2::new(14.0, -40.0),
+                Align2::LEFT_BOTTOM,
+                &text,
                 theme::WARNING,
             );
         }

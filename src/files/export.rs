@@ -38,6 +38,24 @@ impl Default for ExportOptions {
     }
 }
 
+impl ExportOptions {
+    /// That none of these files is one that must be kept.
+    pub fn check(&self, paths: &[PathBuf]) -> Result<(), FileError> {
+        for (kept, cause) in [
+            (&self.protected, "it is one of the inputs; pass --in-place to replace it"),
+            (&self.written_by_ops, "an op writes that file too; give one of them another name"),
+        ] {
+            let kept: BTreeSet<PathBuf> = kept.iter().filter_map(|file| file.canonicalize().ok()).collect();
+            if let Some(file) =
+                paths.iter().find(|path| path.canonicalize().is_ok_and(|path| kept.contains(&path)))
+            {
+                return Err(FileError::new(file, cause));
+            }
+        }
+        Ok(())
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Report {
     pub files: Vec<PathBuf>,
@@ -72,16 +90,13 @@ pub fn export(terrain: &Terrain, path: &Path, options: &ExportOptions) -> Result
         ));
     }
     let paths = targets(terrain, path)?;
-    for (kept, cause) in [
-        (&options.protected, "it is one of the inputs; pass --in-place to replace it"),
-        (&options.written_by_ops, "an op writes that file too; give one of them another name"),
-    ] {
-        let kept: BTreeSet<PathBuf> = kept.iter().filter_map(|file| file.canonicalize().ok()).collect();
-        if let Some(file) =
-            paths.iter().find(|path| path.canonicalize().is_ok_and(|path| kept.contains(&path)))
-        {
-            return Err(FileError::new(file, cause));
-        }
+    options.check(&paths)?;
+    let meshes = || terrain.objects().iter().flat_map(|object| &object.mesh);
+    if let Some(file) = paths
+        .iter()
+        .find(|file| dunce::canonicalize(file).is_ok_and(|file| meshes().any(|mesh| mesh.path == file)))
+    {
+        return Err(FileError::new(file, "it is a reference mesh of this terrain; write to another name"));
     }
     let files = job.files(format, paths, options).map_err(fail)?;
     store(&files)?;
@@ -163,11 +178,7 @@ impl Job<'_> {
         let terrain = self.terrain;
         let zones_per_file = if self.pattern().is_some() { 1 } else { usize::MAX };
         let contents: Vec<Vec<u8>> = match format {
-            Format::Drum => {
-                let mut stored = terrain.clone();
-                stored.bank = super::link::relative(&terrain.bank, self.path);
-                vec![drum::write(&stored)]
-            }
+            Format::Drum => vec![drum::write(&super::link::relative(terrain, self.path))],
             Format::Bank => self.bank_files()?.into_iter().map(|(_, bytes)| bytes).collect(),
             Format::Nel => return self.zone_files(paths, options.only_changed),
             Format::Bpt => {
@@ -241,6 +252,7 @@ fn left_out(terrain: &Terrain, format: Format) -> Option<String> {
         ("zones", format == Format::Bpt && terrain.zones.len() > 1),
         ("edit layers (their sum is written)", !terrain.layers().is_empty()),
         ("curves", !terrain.curves().is_empty()),
+        ("references, water, markers and views", !terrain.objects().is_empty()),
         (
             "attributes and masks",
             Level::ALL.iter().any(|&level| terrain.attributes.names(level).next().is_some()),

@@ -1,11 +1,11 @@
-//! A document's link to its bank: absolute in memory, and relative in the file.
+//! A document's links to its bank and its meshes: absolute in memory, and relative in the file.
 
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::{FileError, open_bank};
 use crate::bank::Bank;
-use crate::terrain::{BankFile, BankLink};
+use crate::terrain::{BankFile, BankLink, MeshFile, Terrain};
 use crate::text;
 
 /// A folder keeps the order of sets that `old` knew, wherever it is now. So does another that has
@@ -43,17 +43,33 @@ pub fn missing_textures(link: &BankLink) -> Option<String> {
 
 /// The link that a document at `path` has just given. A bank that cannot be read stays linked.
 pub(super) fn follow(stored: &BankFile, path: &Path) -> (BankLink, Option<FileError>) {
-    let path = plain(&folder_of(path).join(&stored.path));
+    let path = from_document(&stored.path, path);
     let unread = BankLink::File(Arc::new(BankFile { path: path.clone(), ..stored.clone() }));
     link_bank(&path, &unread).map_or_else(|error| (unread, Some(error)), |link| (link, None))
 }
 
-/// The link as a document at `path` stores it. On another drive, only the bank's name is left.
-pub(super) fn relative(link: &BankLink, path: &Path) -> BankLink {
-    let BankLink::File(file) = link else { return link.clone() };
-    let relative = pathdiff::diff_paths(&file.path, folder_of(path)).filter(|path| path.is_relative());
-    let path = relative.unwrap_or_else(|| file.path.file_name().unwrap_or_default().into());
-    BankLink::File(Arc::new(BankFile { path, ..BankFile::clone(file) }))
+/// As a document may store it: with no root, drive or host.
+pub(super) fn is_relative(path: &Path) -> bool {
+    path.components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::ParentDir | Component::CurDir))
+}
+
+pub(super) fn from_document(stored: &Path, document: &Path) -> PathBuf {
+    plain(&folder_of(document).join(stored))
+}
+
+/// With its links as a document at `path` stores them. On another drive, only a file's name is left.
+pub(super) fn relative(terrain: &Terrain, path: &Path) -> Terrain {
+    let (mut terrain, folder) = (terrain.clone(), folder_of(path));
+    let relative = |linked: &Path| {
+        let relative = pathdiff::diff_paths(linked, &folder).filter(|path| path.is_relative());
+        relative.unwrap_or_else(|| linked.file_name().unwrap_or_default().into())
+    };
+    if let BankLink::File(file) = &mut terrain.bank {
+        Arc::make_mut(file).path = relative(&file.path);
+    }
+    terrain.relink_meshes(0, |mesh| MeshFile { path: relative(&mesh.path), loaded: None });
+    terrain
 }
 
 /// With links followed as far as it exists, since `..` leads out of where a folder really is.

@@ -3,7 +3,9 @@
 mod bank;
 mod export;
 mod link;
+mod mesh;
 mod open;
+mod picture;
 mod store;
 
 use std::path::{Path, PathBuf};
@@ -11,7 +13,9 @@ use std::path::{Path, PathBuf};
 pub use bank::{bank_files, is_material, open_bank};
 pub use export::{ExportOptions, Report, ZONE_PLACEHOLDER, export, targets};
 pub use link::{link_bank, missing_textures};
+pub use mesh::open_mesh;
 pub use open::{Opened, expand, open, open_raster};
+pub use picture::{PICTURE_EXTENSIONS, is_svg, save_picture};
 pub use store::store;
 
 use crate::text;

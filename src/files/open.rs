@@ -1,10 +1,10 @@
 //! Opens files and folders as one world.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::{FileError, Format, link};
+use super::{FileError, Format, link, mesh};
 use crate::formats::{bpt, drum, nel, raster};
 use crate::terrain::{BankLink, Terrain, ZoneId};
 
@@ -20,6 +20,8 @@ pub struct Opened {
     pub problems: Vec<FileError>,
     /// Why the bank that a document names could not be read.
     pub bank_error: Option<FileError>,
+    /// Likewise for its reference meshes.
+    pub mesh_errors: Vec<FileError>,
 }
 
 impl Opened {
@@ -29,12 +31,17 @@ impl Opened {
         Ok(())
     }
 
-    /// What the user should know about the bank.
-    pub fn bank_warning(&self) -> Option<String> {
+    /// What the user should know about the bank and the meshes.
+    pub fn link_warning(&self) -> Option<String> {
         let unread = |error| {
             format!("The tile bank cannot be read, so tiles are kept but not shown or painted: {error}")
         };
-        self.bank_error.as_ref().map(unread).or_else(|| link::missing_textures(&self.terrain.bank))
+        let bank =
+            self.bank_error.as_ref().map(unread).or_else(|| link::missing_textures(&self.terrain.bank));
+        let mesh = |error| format!("A reference mesh cannot be read, so it is kept but not shown: {error}");
+        bank.into_iter()
+            .chain(self.mesh_errors.iter().take(5).map(mesh))
+            .reduce(|all, next| all + "\n" + &next)
     }
 
     /// One world has one bank. `added` is that of the tiles which `path` has added to `before`.
@@ -101,13 +108,14 @@ pub fn open(inputs: &[PathBuf], context: &[PathBuf]) -> Result<Opened, FileError
                 format => {
                     let before = opened.terrain.clone();
                     add_file(&path, format, frozen, &mut opened.terrain)?;
+                    opened.mesh_errors.extend(mesh::follow(
+                        &mut opened.terrain,
+                        before.objects().len(),
+                        &path,
+                    )?);
                     let mut added = opened.terrain.bank.clone();
                     if let (BankLink::File(stored), Format::Drum) = (&added, format) {
-                        if !stored
-                            .path
-                            .components()
-                            .all(|part| matches!(part, Component::Normal(_) | Component::ParentDir))
-                        {
+                        if !link::is_relative(&stored.path) {
                             return Err(FileError::new(
                                 &path,
                                 "the file is damaged: the path of its tile bank is not relative",
@@ -145,7 +153,7 @@ fn add_file(path: &Path, format: Format, frozen: bool, terrain: &mut Terrain) ->
         _ => {
             return Err(FileError::new(
                 path,
-                "Drumlin writes this format but does not open it: it holds triangles, not patches",
+                "it holds triangles, not patches: add it with the op add_reference",
             ));
         }
     }

@@ -5,6 +5,7 @@ pub mod bank;
 pub mod bpt;
 pub mod drum;
 pub mod glb;
+pub mod meshes;
 pub mod nel;
 pub mod obj;
 pub mod picture;

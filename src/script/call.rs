@@ -1,6 +1,7 @@
 //! Runs one op on one terrain: all of it, or nothing.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use mlua::{AnyUserData, Lua, MultiValue, Table, Value};
@@ -9,8 +10,10 @@ use super::bindings::Ground;
 use super::convert::{Point, fail};
 use super::declaration::{Op, OpInfo};
 use super::param::{self, ParamValue, Params};
+use super::scene::Drawn;
 use super::{Event, Failure, FailureKind, Falloff, Param, ParamKind, Problem, Purpose, Vm, sources};
 use crate::files::{self, FileError};
+use crate::picture::Picture;
 use crate::terrain::Terrain;
 use crate::text;
 
@@ -32,6 +35,8 @@ pub struct Outcome {
     pub presets: Vec<(String, Params)>,
     /// What a check has found.
     pub problems: Vec<Problem>,
+    /// What an op that draws has drawn.
+    pub picture: Option<Arc<Picture>>,
 }
 
 impl Outcome {
@@ -52,7 +57,7 @@ impl Outcome {
 /// An op that a script called directly.
 #[derive(Clone, Debug)]
 pub struct OpCall {
-    pub op: std::sync::Arc<OpInfo>,
+    pub op: Arc<OpInfo>,
     pub params: Params,
     pub before: Terrain,
     /// A mask was given as a function, which `params` cannot hold, so they do not repeat the call.
@@ -175,10 +180,19 @@ impl Vm {
             problems = read()
                 .map_err(|error| Failure::from(error).or_at(&op.info.file, op.run.info().line_defined))?;
         }
+        let drawn =
+            values.front().and_then(Value::as_userdata).and_then(|drawn| drawn.borrow::<Drawn>().ok());
+        let picture =
+            drawn.filter(|_| op.info.purpose == Purpose::Picture).map(|drawn| drawn.picture.clone());
+        if op.info.purpose == Purpose::Picture && picture.is_none() {
+            let cause = "an op whose purpose is 'picture' returns one, as scene.draw does";
+            return Err(Failure::error(cause).or_at(&op.info.file, op.run.info().line_defined));
+        }
         Ok((
             Outcome {
                 terrain,
                 problems,
+                picture,
                 presets: self.presets.take(),
                 changed,
                 reports: self.reports.take(),
@@ -192,7 +206,7 @@ impl Vm {
     pub(super) fn may_read(&self, path: &std::path::Path) -> mlua::Result<()> {
         match &*self.readable.borrow() {
             Some(given) if !given.iter().any(|file| file == path) => fail(
-                "an op can read only a path that the user gave in one of its 'file', 'image' or 'mask' params",
+                "an op can read only a path that the user gave in one of its 'file', 'image', 'mesh' or 'mask' params",
             ),
             _ if path.as_os_str().is_empty() => {
                 Err(Failure::new(FailureKind::Refused, "choose a file first").into())
@@ -217,7 +231,7 @@ impl Vm {
                 .collect()
         };
         self.given_files.replace(of_kind(ParamKind::File).map(PathBuf::from).collect());
-        let images = [ParamKind::Image, ParamKind::Bank, ParamKind::File].into_iter().flat_map(of_kind);
+        let images = ParamKind::ALL.iter().copied().filter(|kind| kind.is_path()).flat_map(of_kind);
         let images = images.chain(of_kind(ParamKind::Mask).chain(of_kind(ParamKind::Rules)).flat_map(quoted));
         self.readable.replace(Some(images.map(PathBuf::from).collect()));
     }

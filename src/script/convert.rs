@@ -203,6 +203,26 @@ impl<'a> Fields<'a> {
         }
     }
 
+    /// For a table whose keys have been checked, or are our own.
+    pub fn any(table: &'a Table) -> Self {
+        Self(table)
+    }
+
+    pub fn needed<T: FromLua>(&self, key: &str) -> mlua::Result<T> {
+        self.get(key)?.map_or_else(|| fail(format!("'{key}' is missing")), Ok)
+    }
+
+    pub fn within(&self, key: &str, range: std::ops::RangeInclusive<f64>) -> mlua::Result<Option<f64>> {
+        match self.get::<f64>(key)? {
+            Some(number) if !range.contains(&number) => fail(format!(
+                "'{key}' must be a number from {:?} to {:?}, not {number}",
+                range.start(),
+                range.end()
+            )),
+            given => Ok(given),
+        }
+    }
+
     pub fn get<T: FromLua>(&self, key: &str) -> mlua::Result<Option<T>> {
         self.0.raw_get(key).or_else(|error| fail(format!("'{key}': {}", Failure::from(error).message)))
     }

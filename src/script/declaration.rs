@@ -16,7 +16,7 @@ use crate::text;
 crate::named_enum! {
     /// What an op is for. Only one that edits is told off for changing nothing.
     #[derive(Default)]
-    Purpose { #[default] Edit = "edit", Select = "select", Report = "report", Check = "check" }
+    Purpose { #[default] Edit = "edit", Select = "select", Report = "report", Check = "check", Picture = "picture" }
 }
 
 /// All that the panel, the command line and the docs know of an op.
@@ -42,7 +42,7 @@ pub struct OpInfo {
     pub gizmo: Option<Gizmo>,
     /// If not, the panel shows it only to a search.
     pub listed: bool,
-    /// Opening a file with one of these runs it, with the path as its first `image` param.
+    /// Opening a file with one of these runs it, with the path as its first `image` or `mesh` param.
     pub extensions: Vec<String>,
     /// What the editor asks before it runs it.
     pub confirm: Option<String>,
@@ -117,8 +117,14 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
     let gizmo = fields.get::<Table>("gizmo")?.map(|table| read_gizmo(&table, &params)).transpose()?;
     let gizmo = only_gizmo(gizmo, &params)?;
     let extensions: Vec<String> = fields.get("extensions")?.unwrap_or_default();
-    if !extensions.is_empty() && params.iter().all(|param| param.kind != ParamKind::Image) {
-        return fail("an op with 'extensions' needs an 'image' param, for the file");
+    if !extensions.is_empty() && params.iter().all(|param| !param.kind.is_imported()) {
+        return fail("an op with 'extensions' needs an 'image' or a 'mesh' param, for the file");
+    }
+    let purpose = fields.get::<Named<Purpose>>("purpose")?.unwrap_or_default().0;
+    if purpose == Purpose::Picture && params.iter().any(|param| param.name == "watch") {
+        return fail(
+            "'watch' cannot name a param of a picture: the command line has a flag of its own by that name",
+        );
     }
     let info = OpInfo {
         gizmo,
@@ -135,7 +141,7 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
         replaces: None,
         params,
         levels: levels.into_iter().map(|level| level.0).collect(),
-        purpose: fields.get::<Named<Purpose>>("purpose")?.unwrap_or_default().0,
+        purpose,
         opens_seams: fields.toggle("opens_seams")?.unwrap_or_default(),
     };
     Ok(Some(Op {

@@ -21,20 +21,20 @@ crate::named_enum! {
         Edge = "edge",
         /// One vertex, dragged onto another.
         Link = "link",
-/// A brush: a path over the ground, whether Ctrl is held, and the radius and hardness of its ring.
-Stroke = "stroke",
-/// The same, but the path is from a point on the ground to one in the plane of the screen.
-Pull = "pull",
-/// A brush that goes by tiles: a path, and optionally whether Ctrl is held, and its size in steps. Its
-/// overlay gets the place under the pointer as the path.
-Tiles = "tiles",
-/// A place on the ground and, optionally, whether Ctrl is held and whether Shift is. Any further params are
-/// those that the handles of its overlay set.
-Point = "point",
-/// A path of two points on the ground: where a drag began, and where it is.
-Drag = "drag",
-/// A path of the points that are clicked, until Enter or a double click.
-Clicks = "clicks",
+        /// A brush: a path over the ground, whether Ctrl is held, and the radius and hardness of its ring.
+        Stroke = "stroke",
+        /// The same, but the path is from a point on the ground to one in the plane of the screen.
+        Pull = "pull",
+        /// A brush that goes by tiles: a path, and optionally whether Ctrl is held, and its size in steps. Its
+        /// overlay gets the place under the pointer as the path.
+        Tiles = "tiles",
+        /// A place on the ground and, optionally, whether Ctrl is held and whether Shift is. Any further params are
+        /// those that the handles of its overlay set.
+        Point = "point",
+        /// A path of two points on the ground: where a drag began, and where it is.
+        Drag = "drag",
+        /// A path of the points that are clicked, until Enter or a double click.
+        Clicks = "clicks",
     }
 }
 

@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use glam::DVec3;
-use mlua::{Function, Lua, MultiValue, Table, UserDataRefMut, Value, Variadic};
+use mlua::{Either, Function, Lua, MultiValue, Table, UserDataRef, UserDataRefMut, Value, Variadic};
 
 use super::bindings::Ground;
 use super::convert::{Fields, Named, Whole, fail, record};
-use super::{Event, Failure, FailureKind, Params, Vm, importer};
+use super::{Event, Failure, FailureKind, Params, Vm, importer, scene};
 use crate::files::{self, FileError};
 use crate::surface;
 use crate::terrain::{Element, Level, Terrain};
@@ -27,6 +27,7 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     globals.set("offer", lua.create_function(offer)?)?;
     globals.set("preset", lua.create_function(preset)?)?;
     globals.set("read_image", lua.create_function(super::images::read_image)?)?;
+    globals.set("read_mesh", lua.create_function(scene::read_mesh)?)?;
     globals.set("read_terrain", lua.create_function(read_terrain)?)?;
     globals.set("read_text", lua.create_function(read_text)?)?;
     globals.set("bulk", super::bulk::table(lua)?)?;
@@ -49,7 +50,7 @@ pub(super) fn native(lua: &Lua) -> mlua::Result<Table> {
     let check_keys = lua.create_function(|_, (table, known): (Table, Vec<String>)| {
         Fields::new(&table, &known.iter().map(String::as_str).collect::<Vec<_>>()).map(drop)
     })?;
-    let native = record!(lua, { "check_param" = check_param, "check_keys" = check_keys })?;
+    let native = record!(lua, { "check_param" = check_param, "check_keys" = check_keys, "draw" = lua.create_function(scene::draw)?, "reach" = lua.create_function(scene::reach)?, "cast" = lua.create_function(scene::cast)? })?;
     native.set_readonly(true);
     Ok(native)
 }
@@ -63,7 +64,7 @@ fn print(lua: &Lua, values: MultiValue) -> mlua::Result<()> {
     Ok(())
 }
 
-fn report(lua: &Lua, text: String) -> mlua::Result<()> {
+pub(super) fn report(lua: &Lua, text: String) -> mlua::Result<()> {
     let vm = Vm::of(lua);
     if vm.nesting.get() == 0 {
         vm.tell(Event::Note(&text));
@@ -192,7 +193,7 @@ fn open(lua: &Lua, paths: Variadic<PathBuf>) -> mlua::Result<Ground> {
     let vm = Vm::of(lua);
     outside_ops(&vm)?;
     if let [path] = paths.as_slice()
-        && files::Format::of(path).is_err()
+        && !files::Format::of(path).is_ok_and(files::Format::can_open)
         && let Some((op, params)) = importer(&vm.all_ops(lua), path)
     {
         let ground = lua.create_userdata(Ground::new(Terrain::default()))?;
@@ -208,19 +209,25 @@ fn open(lua: &Lua, paths: Variadic<PathBuf>) -> mlua::Result<Ground> {
     }
     let mut opened = files::open(&paths, &[]).map_err(file_error)?;
     opened.problems.iter().for_each(|problem| vm.tell(Event::Note(&problem.to_string())));
-    opened.bank_warning().iter().for_each(|warning| vm.tell(Event::Note(warning)));
+    opened.link_warning().iter().for_each(|warning| vm.tell(Event::Note(warning)));
     opened.terrain.select_all(Level::Patch);
     vm.watchdog.next_step();
     Ok(Ground::new(opened.terrain))
 }
 
-fn save(lua: &Lua, (mut ground, path): (UserDataRefMut<Ground>, PathBuf)) -> mlua::Result<()> {
+fn save(
+    lua: &Lua,
+    (saved, path): (Either<UserDataRefMut<Ground>, UserDataRef<scene::Drawn>>, PathBuf),
+) -> mlua::Result<()> {
     let vm = Vm::of(lua);
     outside_ops(&vm)?;
-    if vm.is_rehearsal.get() {
-        return Ok(ground.settle().map(drop)?);
-    }
-    let report = files::export(&ground.settle()?, &path, &vm.export.borrow()).map_err(file_error)?;
+    let report = match saved {
+        Either::Left(mut ground) if vm.is_rehearsal.get() => return Ok(ground.settle().map(drop)?),
+        Either::Right(_) if vm.is_rehearsal.get() => return Ok(()),
+        Either::Left(mut ground) => files::export(&ground.settle()?, &path, &vm.export.borrow()),
+        Either::Right(drawn) => files::save_picture(&drawn.picture, &path, &vm.export.borrow()),
+    };
+    let report = report.map_err(file_error)?;
     report.notes.iter().chain([&report.summary()]).for_each(|note| vm.tell(Event::Note(note)));
     vm.watchdog.next_step();
     Ok(())

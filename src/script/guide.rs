@@ -7,6 +7,7 @@ use super::bindings::Ground;
 use super::call::param_table;
 use super::convert::Point;
 use super::declaration::Op;
+use super::scene::Source;
 use super::{
     DialKind, Failure, FailureKind, Host, Overlay, Param, ParamKind, ParamValue, Params, Vm, Widget, param,
 };
@@ -61,8 +62,11 @@ impl Host {
             let read = || {
                 let parts: Option<Vec<Table>> =
                     self.lua.unpack_multi(self.vm.ask(&self.lua, &op, function, terrain, params)?)?;
-                let mut overlay = Overlay::default();
-                parts.iter().flatten().try_for_each(|part| overlay.add(&self.lua, terrain, part))?;
+                let is_node = |part: &Table| part.contains_key("options").unwrap_or_default();
+                let (nodes, parts): (Vec<Table>, Vec<Table>) = parts.into_iter().flatten().partition(is_node);
+                let mut overlay =
+                    Overlay { scene: self.vm.show(&nodes, Source::Overlay)?, ..Overlay::default() };
+                parts.iter().try_for_each(|part| overlay.add(&self.lua, terrain, part))?;
                 Ok(overlay)
             };
             let placed = |failure: Failure| failure.or_at(&op.info.file, function.info().line_defined);

@@ -31,6 +31,7 @@ mod presets;
 mod problem;
 mod registry;
 mod sandbox;
+mod scene;
 mod scripts;
 pub mod sources;
 mod timing;
@@ -138,6 +139,9 @@ struct Vm {
     index: RefCell<Index>,
     fitter: RefCell<crate::edit::Fitter>,
     images: RefCell<images::Images>,
+    last_mesh: RefCell<Option<scene::Mesh>>,
+    /// By `scene::Source`.
+    shown: RefCell<[scene::Shown; 2]>,
     /// Those that the running op may read. A script may read any.
     readable: RefCell<Option<Vec<PathBuf>>>,
     offer: RefCell<Option<(String, Params)>>,
@@ -210,6 +214,8 @@ impl Host {
             index: RefCell::default(),
             fitter: RefCell::default(),
             images: RefCell::default(),
+            last_mesh: RefCell::default(),
+            shown: RefCell::default(),
             readable: RefCell::new(Some(Vec::new())),
             offer: RefCell::default(),
             presets: RefCell::default(),

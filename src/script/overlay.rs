@@ -8,6 +8,7 @@ use mlua::{Lua, Table, UserDataRef};
 use super::bindings::{Points, items};
 use super::convert::{Fields, Ids, Point, Whole, fail};
 use super::{ParamValue, Params, Vm, param};
+use crate::sort::Tree;
 use crate::surface::Lattice;
 use crate::terrain::{Level, NumberSet, Terrain};
 
@@ -27,6 +28,8 @@ pub struct Overlay {
     /// Whole patches, by number.
     pub fills: Vec<(NumberSet, Rgb)>,
     pub labels: Vec<GuideLabel>,
+    /// Its nodes of `drumlin.scene`.
+    pub scene: Arc<Tree>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -124,7 +127,7 @@ impl Overlay {
             )));
         } else {
             return fail(
-                "a part of an overlay is { points }, { circle, radius }, { patches }, { text, at }, { patch, from, to }, { handle, params } or { lattice, weights }",
+                "a part of an overlay is { points }, { circle, radius }, { patches }, { text, at }, { patch, from, to }, { handle, params }, { lattice, weights } or a node of drumlin.scene",
             );
         }
         Ok(())

@@ -23,52 +23,56 @@ crate::named_enum! {
         Choice = "choice",
         Text = "text",
         Vector = "vector",
-/// A place in the world. Given as two numbers, it is on the ground.
-Point = "point",
-/// A curve from x = 0 to 1, which the op calls as a function.
-Falloff = "falloff",
- /// Text that the panel offers a list for.
- Zone = "zone",
- Layer = "layer",
- /// A path that the op may read, or write to.
- File = "file",
-/// A path that it may read.
-Image = "image",
-Curve = "curve",
-/// An expression for `drumlin.mask`. A script may pass a function instead.
-Mask = "mask",
-Pair = "pair",
-Path = "path",
-/// Red, green and blue from 0 to 255.
-Color = "color",
-/// A set of the tile bank, by name or number.
-TileSet = "tile_set",
-/// A path that the op may use as the tile bank.
-Bank = "bank",
-/// Lines of text that hold masks.
-Rules = "rules",
-}
+        /// A place in the world. Given as two numbers, it is on the ground.
+        Point = "point",
+        /// A curve from x = 0 to 1, which the op calls as a function.
+        Falloff = "falloff",
+        /// Text that the panel offers a list for.
+        Zone = "zone",
+        Layer = "layer",
+        Curve = "curve",
+        Object = "object",
+        /// For `drumlin.camera`. The panel can fill in the viewport's.
+        Camera = "camera",
+        /// A path that the op may read, or write to.
+        File = "file",
+        /// Paths that it may read.
+        Image = "image",
+        Mesh = "mesh",
+        /// An expression for `drumlin.mask`. A script may pass a function instead.
+        Mask = "mask",
+        Pair = "pair",
+        Path = "path",
+        /// Red, green and blue from 0 to 255.
+        Color = "color",
+        /// A set of the tile bank, by name or number.
+        TileSet = "tile_set",
+        /// A path that the op may use as the tile bank.
+        Bank = "bank",
+        /// Lines of text that hold masks.
+        Rules = "rules",
+    }
 }
 
 impl ParamKind {
     pub fn is_place(self) -> bool {
         matches!(self, Self::Point | Self::Path)
     }
+
+    /// It can be the file that an op with extensions opens.
+    pub fn is_imported(self) -> bool {
+        matches!(self, Self::Image | Self::Mesh)
+    }
+
+    pub fn is_path(self) -> bool {
+        self.is_imported() || matches!(self, Self::File | Self::Bank)
+    }
+
     pub fn is_text(self) -> bool {
-        matches!(
-            self,
-            Self::Choice
-                | Self::Text
-                | Self::Zone
-                | Self::Layer
-                | Self::File
-                | Self::Image
-                | Self::Curve
-                | Self::Mask
-                | Self::TileSet
-                | Self::Bank
-                | Self::Rules
-        )
+        let is_name = matches!(self, Self::Zone | Self::Layer | Self::Curve | Self::Object | Self::TileSet);
+        is_name
+            || self.is_path()
+            || matches!(self, Self::Choice | Self::Text | Self::Camera | Self::Mask | Self::Rules)
     }
 }
 
@@ -173,6 +177,11 @@ impl Param {
             ParamKind::Layer => "a layer's name",
             ParamKind::File | ParamKind::Image => "a file's path",
             ParamKind::Curve => "a curve's name",
+            ParamKind::Mesh => "the path of an .stl, .obj, .glb or .gltf",
+            ParamKind::Object => "an object's name",
+            ParamKind::Camera => {
+                "auto, top, north, east, south, west, a saved view's name, or as in 'eye=0,-90,40 target=0,0,0 fov=40'"
+            }
             ParamKind::Mask => "a mask, such as 'slope(0, 30) and not height(100, 200)'",
             ParamKind::Pair => "two numbers",
             ParamKind::Color => return "a colour, as in '#c08040' or 192,128,64".to_owned(),

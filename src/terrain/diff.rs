@@ -103,6 +103,7 @@ impl Terrain {
             && self.bank == other.bank
             && self.attributes == other.attributes
             && (Arc::ptr_eq(&self.curves, &other.curves) || self.curves == other.curves)
+            && (Arc::ptr_eq(&self.objects, &other.objects) || self.objects == other.objects)
     }
 
     /// Roughly the memory that keeping this snapshot costs, given that `other` is kept anyway.

@@ -15,6 +15,7 @@ mod elements;
 mod ghost;
 mod ids;
 mod locks;
+mod objects;
 mod paint;
 mod refusal;
 mod seams;
@@ -38,6 +39,7 @@ pub use elements::{
 pub use ghost::{Ghost, Haunt};
 pub use ids::{Control, EdgeId, Element, Id, Level, MAX_ID, PatchId, VertexId, ZoneId, sorted};
 pub use locks::Lock;
+pub use objects::{MeshFile, Object};
 pub use paint::{Color, Paint, Tile, TileLayer, WHITE};
 pub use refusal::Refusal;
 pub use seams::{Seam, TILE_CORNERS, TileAt, TileGrid, turn_between};
@@ -64,6 +66,7 @@ pub struct Terrain {
     pub bank: BankLink,
     pub attributes: Attributes,
     curves: Arc<Vec<Arc<Curve>>>,
+    objects: Arc<Vec<Arc<Object>>>,
     pub workspace: Workspace,
     ghost: Ghost,
 }

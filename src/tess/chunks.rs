@@ -45,6 +45,8 @@ pub struct Chunk {
     bend: f64,
     /// The diagonal of its largest patch.
     patch_size: f64,
+    /// The mean of those diagonals.
+    pub usual_size: f64,
     /// A host needs a point at each vertex that it carries.
     least_segments: usize,
 }
@@ -61,6 +63,7 @@ impl Chunk {
         is_rough: false,
         bend: 0.0,
         patch_size: 0.0,
+        usual_size: 0.0,
         least_segments: 1,
     };
 
@@ -83,19 +86,40 @@ impl Chunk {
         self.is_rough = self.patches.iter().any(|&patch| rough.reaches(terrain, patch));
         self.origin = self.bounds.center().round();
         self.patch_size = leaf.iter().map(|entry| entry.1.size().length()).fold(0.0, f64::max);
+        self.usual_size =
+            leaf.iter().map(|entry| entry.1.size().length()).sum::<f64>() / leaf.len().max(1) as f64;
         self.bend = self.patches.iter().map(|&patch| bend(&terrain.shape().net(patch))).fold(0.0, f64::max);
         let edges = self.patches.iter().flat_map(|&patch| terrain.patches[patch].edges());
         self.least_segments = edges.map(|edge| terrain.edges[edge].fine_edges().len()).fold(1, usize::max);
     }
 
-    fn wanted(&self, detail: Detail) -> Grid {
+    /// The s and t of a sample, given as steps along those, of the patch in a slot.
+    pub fn place(&self, slot: usize, [s, t]: [usize; 2]) -> [f32; 2] {
+        let (last, strides) = (self.grid.segments, self.strides[slot].map(usize::from));
+        let steps = match () {
+            _ if s == 0 => [s, folded(t, strides[0])],
+            _ if t == last => [folded(s, strides[1]), t],
+            _ if s == last => [s, last - folded(last - t, strides[2])],
+            _ if t == 0 => [last - folded(last - s, strides[3]), t],
+            _ => [s, t],
+        };
+        steps.map(|step| step as f32 / last as f32)
+    }
+
+    fn grid_of(&self, segments: usize) -> Grid {
+        match segments.clamp(self.least_segments, MAX_SEGMENTS).next_power_of_two() {
+            _ if self.patches.is_empty() => Grid::default(),
+            segments => Grid { segments },
+        }
+    }
+
+    fn wanted(&self, detail: Detail) -> usize {
         // In pixels.
         const ERROR: f64 = 0.5;
         const SMALLEST_CELL: f64 = 8.0;
         // The usual height of one, in metres.
         const BUMP: f64 = 0.3;
-        let segments = match detail {
-            _ if self.patches.is_empty() => return Grid::default(),
+        match detail {
             Detail::Segments(segments) => segments,
             Detail::View { eye, pixel_angle } => {
                 let pixel = self.bounds.distance(eye).max(1e-6) * pixel_angle;
@@ -109,8 +133,7 @@ impl Chunk {
                     .max(for_bumps)
                     .min(self.patch_size / (SMALLEST_CELL * pixel)) as usize
             }
-        };
-        Grid { segments: segments.clamp(self.least_segments, MAX_SEGMENTS).next_power_of_two() }
+        }
     }
 }
 
@@ -181,6 +204,23 @@ impl Tessellation {
 
     /// Returns the chunks that were redone, which may now be empty.
     pub fn update(&mut self, terrain: &Terrain, detail: Detail) -> Vec<usize> {
+        let is_new = self.detail.replace(detail) != Some(detail);
+        self.follow(terrain, is_new, |chunk| chunk.wanted(detail))
+    }
+
+    /// With as many segments along a side as `segments` wants of each chunk.
+    pub fn of(terrain: &Terrain, segments: impl Fn(&Chunk) -> usize) -> Self {
+        let mut made = Self::default();
+        made.follow(terrain, true, segments);
+        made
+    }
+
+    fn follow(
+        &mut self,
+        terrain: &Terrain,
+        is_new_rule: bool,
+        segments: impl Fn(&Chunk) -> usize,
+    ) -> Vec<usize> {
         let before = self.index.terrain().clone();
         let mut stale = self.index.update(terrain);
         let repainted = terrain.repainted_since(&before).filter(|&patch| terrain.patches.contains(patch));
@@ -200,17 +240,20 @@ impl Tessellation {
         let (index, rough) = (&self.index, &self.rough);
         for_each_of(&mut self.chunks, &stale, |node, chunk| chunk.measure(terrain, index.leaf(node), rough));
 
-        if self.detail.replace(detail) != Some(detail) {
+        if is_new_rule {
             let chunks = self.chunks.iter().enumerate();
-            stale
-                .extend(chunks.filter(|(_, chunk)| chunk.wanted(detail) != chunk.grid).map(|(node, _)| node));
+            stale.extend(
+                chunks
+                    .filter(|(_, chunk)| chunk.grid_of(segments(chunk)) != chunk.grid)
+                    .map(|(node, _)| node),
+            );
         }
         let stale = sorted(stale);
         let all_stale = stale.len() == self.chunks.len();
         let mut neighbours = Vec::new();
         for &node in &stale {
             let chunk = &mut self.chunks[node];
-            chunk.grid = chunk.wanted(detail);
+            chunk.grid = chunk.grid_of(segments(chunk));
             for &patch in &chunk.patches {
                 if self.segments.value(patch.index()) != chunk.grid.segments as u8 {
                     self.segments.set(patch.index(), chunk.grid.segments as u8);

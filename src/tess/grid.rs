@@ -42,16 +42,19 @@ impl Grid {
         ((slot / LANES * self.samples() + sample) * LANES + slot % LANES) as u32
     }
 
-    /// Anticlockwise. Beside a coarser neighbour some have no area.
-    pub fn triangles(self, slot: usize) -> impl Iterator<Item = [u32; 3]> {
+    /// Anticlockwise, as steps along s and t. Beside a coarser neighbour some have no area.
+    pub fn cells(self) -> impl Iterator<Item = [[usize; 2]; 3]> {
         let half = self.segments / 2;
         (0..self.segments * self.segments).flat_map(move |cell| {
             let (s, t) = (cell / self.segments, cell % self.segments);
-            let [a, b, c, d] = [(s, t), (s, t + 1), (s + 1, t + 1), (s + 1, t)]
-                .map(|(s, t)| self.vertex(slot, self.sample(s, t)));
+            let [a, b, c, d] = [[s, t], [s, t + 1], [s + 1, t + 1], [s + 1, t]];
             // Diagonals aim at the patch's corners, so no triangle has a side on two seams.
             if (s < half) == (t < half) { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] }
         })
+    }
+
+    pub fn triangles(self, slot: usize) -> impl Iterator<Item = [u32; 3]> {
+        self.cells().map(move |corners| corners.map(|[s, t]| self.vertex(slot, self.sample(s, t))))
     }
 
     pub fn side_lines(self, slot: usize, side: usize) -> impl Iterator<Item = [u32; 2]> {

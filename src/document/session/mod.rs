@@ -5,6 +5,7 @@ mod holding;
 mod live;
 mod opening;
 mod reloading;
+mod showing;
 mod telling;
 
 use std::cell::Cell;
@@ -24,7 +25,7 @@ use super::{
 };
 use crate::files::{self, ExportOptions, FileError};
 use crate::script::{Console, Event, Failure, Host, HostOptions, Timing, sources};
-use crate::terrain::Terrain;
+use crate::terrain::{Object, Terrain};
 use crate::workshop::Home;
 
 pub(super) struct Session {
@@ -39,6 +40,8 @@ pub(super) struct Session {
     view: View,
     preview: Option<Terrain>,
     held: Option<ToolUse>,
+    /// The objects that the view's scenery is of.
+    scenery_of: Option<Arc<Vec<Arc<Object>>>>,
     checker: Checker,
     live: Option<live::Live>,
     autosave: Option<Autosave>,
@@ -128,6 +131,7 @@ impl Session {
             view,
             preview: None,
             held: None,
+            scenery_of: None,
             checker: Checker::default(),
             live: None,
             keys_failure: None,
@@ -248,6 +252,10 @@ impl Session {
             Command::Console(line) => self.type_line(&line),
             Command::Press(button) => self.press(&button),
             Command::Author(job) => self.author(job),
+            Command::Click(key, point) => self.click(&key, point),
+            Command::PickUp(tool) => self.pick_up(tool),
+            Command::SavePicture(path) => self.save_picture(&path),
+            Command::ClosePicture => self.document.seal(),
             Command::Import(tool) => self.import(tool),
             Command::Preview(Some(tool)) => self.preview(tool),
             Command::Preview(None) => self.show(Tone::Plain, "Cancelled.".to_owned()),
@@ -316,6 +324,8 @@ impl Session {
     }
 
     fn publish(&mut self) {
+        self.update_scenery();
+        self.close_stale_picture();
         let document = &self.document;
         if self.preview.is_none() {
             let (steps, done) = document.steps();

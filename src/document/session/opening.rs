@@ -7,7 +7,7 @@ use super::{Session, file_name};
 use crate::document::checker::Checker;
 use crate::document::{Document, Inputs, Message, Recoverable, Tone, ToolUse, View};
 use crate::files::{self, FileError, Format, Opened};
-use crate::script::{OPENS_ALONE, ParamKind, Timing, importer};
+use crate::script::{OPENS_ALONE, Timing, importer};
 use crate::terrain::Terrain;
 use crate::text;
 
@@ -42,12 +42,12 @@ impl Session {
             opened.files.len() + opened.context.len() == 1 && Format::of(file) == Ok(Format::Drum)
         });
         let patches = text::count(opened.terrain.patches.len(), "patch");
-        let bank_warning = opened.bank_warning();
+        let link_warning = opened.link_warning();
         self.replace(Document::new(opened.terrain, own_file.cloned()), &title);
         self.checker = Checker::new(opened.problems.iter().map(FileError::to_string).collect());
         inputs.files.iter().take(1).for_each(|first| self.note_place(first, inputs.files.len() == 1));
         match opened.problems.as_slice() {
-            [] if let Some(warning) = bank_warning => self.say(Tone::Warning, warning),
+            [] if let Some(warning) = link_warning => self.say(Tone::Warning, warning),
             [] => self.say(Tone::Plain, format!("Opened {title}: {patches}.")),
             [first, ..] => self.say(
                 Tone::Warning,
@@ -63,7 +63,7 @@ impl Session {
         let (result, timing) = Timing::of(|| document.run(&self.host, &tool.op, &tool.params));
         if result.is_ok() || self.document.terrain().patches.is_empty() {
             let op = self.host.op(&tool.op).ok();
-            let param = op.iter().flat_map(|op| &op.params).find(|param| param.kind == ParamKind::Image);
+            let param = op.iter().flat_map(|op| &op.params).find(|param| param.kind.is_imported());
             let file = PathBuf::from(
                 param
                     .and_then(|param| tool.params.get(&param.name))
@@ -82,7 +82,7 @@ impl Session {
             Ok(opened) => opened,
             Err(error) => return self.say(Tone::Error, error.to_string()),
         };
-        let warning = opened.bank_warning();
+        let warning = opened.link_warning();
         self.replace(Document::recovered(opened.terrain, &work.about), &work.about.title);
         work.about.path.iter().for_each(|path| self.note_place(path, false));
         self.autosave.iter().for_each(|autosave| autosave.inherit(work.folder.clone()));

@@ -51,6 +51,7 @@ impl Session {
         (self.view.ops, self.view.problems, self.view.presets) = (ops, problems, Arc::new(presets));
 
         if !reloaded.is_empty() {
+            self.scenery_of = None;
             self.view.guide = Arc::new(Guide { failures: Vec::new(), ..Guide::clone(&self.view.guide) });
         }
         let was_overtaken = self.shared.overtaken.swap(false, Ordering::SeqCst);

@@ -27,10 +27,11 @@ impl Session {
     ) {
         match (result, self.host.op(name)) {
             (Ok(outcome), Ok(op)) => {
-                let timed = (outcome.changed || op.purpose == Purpose::Report)
+                let timed = (outcome.changed || matches!(op.purpose, Purpose::Report | Purpose::Picture))
                     .then(|| format!("{} took {timing}.", op.label));
                 let said: Vec<String> = timed.into_iter().chain(remarks(&op, &outcome)).collect();
                 self.say(Tone::Plain, format!("{lead}{}", said.join(" ")));
+                outcome.picture.into_iter().for_each(|picture| self.show_picture(picture));
                 self.view.panel_values = Arc::new(
                     outcome.presets.into_iter().map(|(op, params)| ToolUse { op, params }).collect(),
                 );

@@ -10,7 +10,7 @@ use macroquad::miniquad::{
 };
 
 use super::atlas::Atlas;
-use super::{Gl, shader};
+use super::{Gl, LIGHT, shader};
 use crate::bank::Bank;
 use crate::editor::shading::Shading;
 use crate::formats::nel;
@@ -86,10 +86,8 @@ fn upload_bank(gl: &mut Gl, bank: &Bank) -> [TextureId; 2] {
 
 impl Ground {
     pub fn new(gl: &mut Gl) -> Result<Self, ShaderError> {
-        let [vertex, fragment] = [
-            include_str!("../../../assets/shaders/ground.vert"),
-            include_str!("../../../assets/shaders/ground.frag"),
-        ];
+        let vertex = include_str!("../../../assets/shaders/ground.vert");
+        let fragment = &[LIGHT, include_str!("../../../assets/shaders/ground.frag")].concat();
         let shader = shader(gl, [vertex, fragment], &UNIFORMS, &["skin", "atlas", "table"])?;
         let attributes = [(0, "position"), (1, "normal")]
             .map(|(buffer, name)| VertexAttribute::with_buffer(name, VertexFormat::Float3, buffer));

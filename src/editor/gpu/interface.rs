@@ -11,7 +11,7 @@ use macroquad::miniquad::{
 };
 
 use super::{Buffer, Gl, premultiplied, shader};
-use crate::editor::viewport::SCENE_TEXTURE;
+use crate::editor::viewport::SCENE_TEXTURES;
 
 pub struct Interface {
     pipeline: Pipeline,
@@ -53,7 +53,7 @@ impl Interface {
         gl: &mut Gl,
         shapes: Vec<ClippedPrimitive>,
         textures: &mut TexturesDelta,
-        scene: TextureId,
+        scene: [TextureId; 2],
         scale: f32,
     ) {
         for (id, delta) in
@@ -78,7 +78,7 @@ impl Interface {
             .drain()
             .filter_map(|id| self.textures.remove(&id))
             .for_each(|texture| gl.delete_texture(texture));
-        self.textures.insert(SCENE_TEXTURE, scene);
+        self.textures.extend(SCENE_TEXTURES.into_iter().zip(scene));
 
         let (mut vertices, mut indices) = (Vec::new(), Vec::<u32>::new());
         (self.draws, self.scale) = (Vec::new(), scale);

@@ -7,6 +7,8 @@ mod interface;
 mod marks;
 mod painter;
 mod scene;
+mod target;
+mod things;
 
 use egui::{ClippedPrimitive, TexturesDelta, Vec2};
 use macroquad::miniquad::{
@@ -18,6 +20,8 @@ use macroquad::miniquad::{
 use self::interface::Interface;
 use self::scene::Scene;
 use super::viewport::Viewport;
+
+const LIGHT: &str = include_str!("../../../assets/shaders/light.glsl");
 
 type Gl = dyn RenderingBackend;
 
@@ -40,8 +44,8 @@ impl Gpu {
         textures: &mut TexturesDelta,
         scale: f32,
     ) {
-        let picture = self.scene.draw(&mut *self.gl, viewport, scale);
-        self.interface.prepare(&mut *self.gl, shapes, textures, picture, scale);
+        let pictures = self.scene.draw(&mut *self.gl, viewport, scale);
+        self.interface.prepare(&mut *self.gl, shapes, textures, pictures, scale);
     }
 
     /// Shows what was last prepared. `size` is in pixels.

@@ -7,13 +7,15 @@ use std::sync::Arc;
 use egui::Color32;
 use macroquad::miniquad::{
     BufferId, BufferSource, BufferType, BufferUsage, PassAction, Pipeline, RenderPass, ShaderError,
-    TextureFormat, TextureId, TextureParams, gl as raw,
+    TextureId, gl as raw,
 };
 
 use super::ground::{self, Ground, Skin};
 use super::marks::{MARK_COUNT, Mark, marks};
 use super::painter::{self, Painter, Stroke, Uniforms};
-use super::{Buffer, Gl};
+use super::target::Target;
+use super::{Buffer, Gl, things};
+use crate::bounds::Bounds;
 use crate::editor::camera::Camera;
 use crate::editor::overlay::{self, Line};
 use crate::editor::shading::Shading;
@@ -32,6 +34,9 @@ struct Looks {
     camera: Camera,
     hides_cage: bool,
     is_isolating: bool,
+    tints_zones: bool,
+    /// The depths are scaled to it.
+    world: Bounds,
     lines: Vec<Line>,
     fills: Vec<(NumberSet, Rgb)>,
 }
@@ -62,14 +67,6 @@ struct Uploaded {
     mark_ranges: Option<[Range<usize>; MARK_COUNT]>,
 }
 
-struct Target {
-    size: [u32; 2],
-    pass: RenderPass,
-    picture: TextureId,
-    /// What the pass does not delete with itself.
-    extra: Option<TextureId>,
-}
-
 pub struct Scene {
     ground: Ground,
     shading: Shading,
@@ -85,6 +82,9 @@ pub struct Scene {
     lines: [Buffer; 2],
     /// With their positions, weights and indices.
     tints: Vec<(Arc<Tint>, [Buffer; 3])>,
+    things: Pipeline,
+    solid: things::Uploaded,
+    glass: things::Uploaded,
 }
 
 impl Scene {
@@ -99,14 +99,55 @@ impl Scene {
             shown: None,
             lines: Default::default(),
             tints: Vec::new(),
+            things: things::pipeline(gl)?,
+            solid: Default::default(),
+            glass: Default::default(),
         })
     }
 
-    /// Returns the picture, which is only drawn again if it would differ.
-    pub fn draw(&mut self, gl: &mut Gl, viewport: &mut Viewport, scale: f32) -> TextureId {
+    /// Returns the pictures of the ground and of the glass, which are only drawn again if they would differ.
+    pub fn draw(&mut self, gl: &mut Gl, viewport: &mut Viewport, scale: f32) -> [TextureId; 2] {
         let size = <[f32; 2]>::from(viewport.camera.rect.size() * scale)
             .map(|pixels| pixels.round().max(1.0) as u32);
-        let (pass, picture) = self.target(gl, size);
+        let ((passes, pictures), camera) = (self.target(gl, size), viewport.camera);
+        let uniforms = Uniforms {
+            to_clip: camera.clip_matrix(viewport.world()).as_mat4().to_cols_array(),
+            eye_fraction: (camera.eye - camera.eye.round()).as_vec3().into(),
+            cut: camera.cut.map_or([0.0, 0.0, 0.0, 1.0], |cut| {
+                (-cut.normal).extend(-cut.beyond(camera.eye)).as_vec4().into()
+            }),
+            flat_depth: camera.flat_depth().as_vec3().into(),
+            ..Uniforms::default()
+        };
+        if camera.cut.is_some() {
+            // SAFETY: the context is current. miniquad has no way to ask for this, nor for those below.
+            unsafe { raw::glEnable(GL_CLIP_DISTANCE0) };
+        }
+        let (pipelines, eye) = (self.pipelines, camera.eye.round());
+        let mut painter = Painter { gl, pipelines, uniforms, eye, size, scale, stroke: Stroke::Fill };
+        let is_redrawn = self.draw_opaque(&mut painter, viewport, passes[0]);
+        if (self.glass.follow(gl, &viewport.things.glass) || is_redrawn)
+            && !viewport.things.glass.vertices.is_empty()
+        {
+            gl.begin_pass(
+                Some(passes[1]),
+                PassAction::Clear { color: Some((0.0, 0.0, 0.0, 0.0)), depth: None, stencil: None },
+            );
+            // SAFETY: as above.
+            unsafe { raw::glDepthMask(0) };
+            self.glass.draw(gl, &self.things, &uniforms, camera.eye);
+            // SAFETY: as above.
+            unsafe { raw::glDepthMask(1) };
+            gl.end_render_pass();
+        }
+        // SAFETY: as above.
+        unsafe { raw::glDisable(GL_CLIP_DISTANCE0) };
+        pictures
+    }
+
+    /// With all that lies on the ground, which no glass that can be seen is behind. Returns whether it had to.
+    fn draw_opaque(&mut self, painter: &mut Painter, viewport: &mut Viewport, pass: RenderPass) -> bool {
+        let gl = &mut *painter.gl;
         let redone = std::mem::take(&mut viewport.redone);
         let (camera, chunks, index) =
             (&viewport.camera, viewport.tessellation.chunks(), viewport.tessellation.index());
@@ -115,6 +156,8 @@ impl Scene {
             camera: *camera,
             hides_cage: viewport.hides_cage,
             is_isolating: viewport.is_isolating,
+            tints_zones: viewport.tints_zones,
+            world: viewport.world(),
             lines: viewport.lines.clone(),
             fills: viewport.fills.clone(),
         };
@@ -125,14 +168,16 @@ impl Scene {
             .is_some_and(|(_, old)| old.workspace == terrain.workspace && old.zones == terrain.zones);
         let (repainted, old_shading) =
             (std::mem::take(&mut viewport.repainted), std::mem::replace(&mut self.shading, viewport.shading));
-        if !(self.upload_tints(gl, &viewport.tints) | self.ground.follow_bank(gl, terrain))
+        if !(self.upload_tints(gl, &viewport.tints)
+            | self.ground.follow_bank(gl, terrain)
+            | self.solid.follow(gl, &viewport.things.solid))
             && same_marks
             && old_shading == self.shading
             && repainted.is_empty()
             && redone.is_empty()
             && same_looks
         {
-            return picture;
+            return false;
         }
         self.chunks.resize_with(chunks.len(), Uploaded::default);
         for &number in redone.iter().chain(&repainted) {
@@ -162,35 +207,12 @@ impl Scene {
         visible.iter().for_each(|&number| self.upload(gl, number, &chunks[number], terrain));
 
         gl.begin_pass(Some(pass), PassAction::clear_color(0.0, 0.0, 0.0, 0.0));
-        let uniforms = Uniforms {
-            to_clip: camera.clip_matrix(index.bounds()).as_mat4().to_cols_array(),
-            eye_fraction: (camera.eye - camera.eye.round()).as_vec3().into(),
-            cut: camera.cut.map_or([0.0, 0.0, 0.0, 1.0], |cut| {
-                (-cut.normal).extend(-cut.beyond(camera.eye)).as_vec4().into()
-            }),
-            flat_depth: camera.flat_depth().as_vec3().into(),
-            ..Uniforms::default()
-        };
-        if camera.cut.is_some() {
-            // SAFETY: the context is current. miniquad has no way to ask for this.
-            unsafe { raw::glEnable(GL_CLIP_DISTANCE0) };
-        }
-        let mut painter = Painter {
-            gl,
-            pipelines: self.pipelines,
-            uniforms,
-            eye: camera.eye.round(),
-            size,
-            scale,
-            stroke: Stroke::Fill,
-        };
-        self.paint(&mut painter, viewport, &visible);
-        self.paint_tints(&mut painter);
-        self.paint_lines(&mut painter, &viewport.lines);
-        // SAFETY: as above.
-        unsafe { raw::glDisable(GL_CLIP_DISTANCE0) };
-        gl.end_render_pass();
-        picture
+        self.solid.draw(gl, &self.things, &painter.uniforms, camera.eye);
+        self.paint(painter, viewport, &visible);
+        self.paint_tints(painter);
+        self.paint_lines(painter, &viewport.lines);
+        painter.gl.end_render_pass();
+        true
     }
 
     fn paint(&self, painter: &mut Painter, viewport: &Viewport, visible: &[usize]) {
@@ -227,6 +249,29 @@ impl Scene {
                     self.patterns[&chunk.grid][0],
                     range,
                 );
+            }
+        }
+        painter.begin(Stroke::Fill);
+        for (chunk, _, vertices, _) in chunks().filter(|_| viewport.tints_zones) {
+            let zone_of =
+                |patch: u32| viewport.tessellation.index().terrain().patches[Id::at(patch as usize)].zone();
+            for zone in crate::terrain::sorted(chunk.patches.iter().map(|patch| zone_of(patch.number()))) {
+                // By the golden angle, so that zones which were made one after another differ most.
+                let color = Color32::from(egui::ecolor::Hsva::new(
+                    zone.number() as f32 * 0.382 % 1.0,
+                    0.85,
+                    0.8,
+                    1.0,
+                ));
+                for range in triangles_of(chunk, |patch| zone_of(patch) == zone && !hidden.contains(patch)) {
+                    painter.draw(
+                        chunk.origin,
+                        vertices,
+                        self.patterns[&chunk.grid][0],
+                        range,
+                        color.gamma_multiply(0.3),
+                    );
+                }
             }
         }
         for (patches, color) in &viewport.fills {
@@ -361,32 +406,13 @@ impl Scene {
         });
     }
 
-    fn target(&mut self, gl: &mut Gl, size: [u32; 2]) -> (RenderPass, TextureId) {
+    fn target(&mut self, gl: &mut Gl, size: [u32; 2]) -> ([RenderPass; 2], [TextureId; 2]) {
         if let Some(old) = self.target.take_if(|target| target.size != size) {
-            gl.delete_render_pass(old.pass);
-            old.extra.into_iter().for_each(|texture| gl.delete_texture(texture));
+            old.free(gl);
             self.shown = None;
         }
-        let target = self.target.get_or_insert_with(|| {
-            let samples = if gl.info().features.resolve_attachments { 4 } else { 1 };
-            let mut texture = |format, sample_count| {
-                gl.new_render_texture(TextureParams {
-                    width: size[0],
-                    height: size[1],
-                    format,
-                    sample_count,
-                    ..Default::default()
-                })
-            };
-            // The usual 16 bits of depth make jagged lines where ground meets ground.
-            let (color, depth) =
-                (texture(TextureFormat::RGBA8, samples), texture(TextureFormat::Depth32, samples));
-            let extra = (samples > 1).then(|| texture(TextureFormat::RGBA8, 1));
-            let pass =
-                gl.new_render_pass_mrt(&[color], extra.as_ref().map(std::slice::from_ref), Some(depth));
-            Target { size, pass, picture: extra.unwrap_or(color), extra }
-        });
-        (target.pass, target.picture)
+        let target = self.target.get_or_insert_with(|| Target::new(gl, size));
+        (target.passes, target.pictures)
     }
 }
 

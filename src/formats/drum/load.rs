@@ -1,13 +1,14 @@
 //! Rebuilds a terrain from a file's structs, through the same checked steps as any edit.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{FormatError, v1};
 use crate::bezier::Net;
 use crate::edit;
 use crate::terrain::{
-    Attribute, BankFile, BankLink, Control, Curve, CurvePoint, Element, Field, Id, Level, Paint, PatchStyle,
-    Sheet, Source, SourcePatch, Table, Terrain, VertexType,
+    Attribute, BankFile, BankLink, Control, Curve, CurvePoint, Element, Field, Id, Level, MeshFile, Object,
+    Paint, PatchStyle, Sheet, Source, SourcePatch, Table, Terrain, VertexType,
 };
 use crate::{refuse, text};
 
@@ -89,11 +90,20 @@ pub fn load(file: v1::File<&[u8]>, terrain: &mut Terrain) -> Result<(), FormatEr
             width,
             grounded,
         };
-        let data = curve.data.into_iter().map(|(key, value)| Ok((key.to_owned(), value_of(value)?)));
+
         terrain.set_curve(Curve {
             name: text::free_name(curve.name, " ", |name| terrain.curve(name).is_some()),
             points: curve.points.into_iter().map(point).collect(),
-            data: data.collect::<Result<_, FormatError>>()?,
+            data: data_of(curve.data)?,
+        })?;
+    }
+    for object in file.objects {
+        terrain.set_object(Object {
+            name: text::free_name(object.name, " ", |name| terrain.object(name).is_some()),
+            kind: object.kind.to_owned(),
+            position: object.position.into(),
+            mesh: object.mesh.map(|parts| MeshFile { path: parts.iter().collect(), loaded: None }),
+            data: data_of(object.data)?,
         })?;
     }
     terrain.bank = match file.bank {
@@ -104,6 +114,10 @@ pub fn load(file: v1::File<&[u8]>, terrain: &mut Terrain) -> Result<(), FormatEr
         }
     };
     Ok(terrain.check_since(&before)?)
+}
+
+fn data_of(data: Vec<(&str, v1::Value)>) -> Result<BTreeMap<String, Attribute>, FormatError> {
+    data.into_iter().map(|(key, value)| Ok((key.to_owned(), value_of(value)?))).collect()
 }
 
 fn value_of(value: v1::Value) -> Result<Attribute, FormatError> {

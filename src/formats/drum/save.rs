@@ -1,8 +1,11 @@
 //! A terrain as the structs of the current format.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use super::v1;
 use crate::terrain::{
-    Attribute, BankLink, Curve, Field, Id, Level, Paint, Patch, PatchId, Source, Terrain, VertexType,
+    Attribute, BankLink, Curve, Field, Id, Level, Object, Paint, Patch, PatchId, Source, Terrain, VertexType,
 };
 
 /// Becomes bytes only as it is written, so that a save holds no second copy of all paint.
@@ -79,11 +82,27 @@ pub fn stored(terrain: &Terrain) -> v1::File<'_, PaintBytes<'_>> {
         bank: match &terrain.bank {
             BankLink::BuiltIn => v1::Bank::BuiltIn,
             BankLink::Unknown => v1::Bank::Unknown,
-            BankLink::File(file) => v1::Bank::File(
-                file.path.iter().map(|part| part.to_string_lossy().into_owned()).collect(),
-                file.sets.clone(),
-            ),
+            BankLink::File(file) => v1::Bank::File(parts(&file.path), file.sets.clone()),
         },
+        objects: terrain.objects().iter().map(|stored| object(stored)).collect(),
+    }
+}
+
+fn parts(path: &Path) -> Vec<String> {
+    path.iter().map(|part| part.to_string_lossy().into_owned()).collect()
+}
+
+fn data(data: &BTreeMap<String, Attribute>) -> Vec<(&str, v1::Value<'_>)> {
+    data.iter().map(|(key, attribute)| (key.as_str(), value(attribute))).collect()
+}
+
+fn object(object: &Object) -> v1::Object<'_> {
+    v1::Object {
+        name: &object.name,
+        kind: &object.kind,
+        position: object.position.into(),
+        mesh: object.mesh.as_ref().map(|mesh| parts(&mesh.path)),
+        data: data(&object.data),
     }
 }
 
@@ -95,7 +114,7 @@ fn curve(curve: &Curve) -> v1::Curve<'_> {
             .iter()
             .map(|point| (point.position.into(), point.width, point.grounded))
             .collect(),
-        data: curve.data.iter().map(|(key, attribute)| (key.as_str(), value(attribute))).collect(),
+        data: data(&curve.data),
     }
 }
 

@@ -25,6 +25,8 @@ pub struct File<'a, Bytes> {
     #[serde(borrow)]
     pub curves: Vec<Curve<'a>>,
     pub bank: Bank,
+    #[serde(borrow)]
+    pub objects: Vec<Object<'a>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -132,6 +134,17 @@ pub struct Curve<'a> {
     pub name: &'a str,
     /// Each one's position and width, and whether it is grounded.
     pub points: Vec<(Point, f64, bool)>,
+    #[serde(borrow)]
+    pub data: Vec<(&'a str, Value<'a>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Object<'a> {
+    pub name: &'a str,
+    pub kind: &'a str,
+    pub position: Point,
+    /// The parts of its path from the document's folder.
+    pub mesh: Option<Vec<String>>,
     #[serde(borrow)]
     pub data: Vec<(&'a str, Value<'a>)>,
 }

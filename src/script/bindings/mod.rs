@@ -5,6 +5,7 @@ mod controls;
 mod curves;
 mod data;
 mod layers;
+mod objects;
 mod paint;
 mod queries;
 mod sculpt;
@@ -111,6 +112,7 @@ impl UserData for Ground {
             sculpt::add,
             data::add,
             layers::add,
+            objects::add,
             paint::add,
             queries::add,
             selection::add,

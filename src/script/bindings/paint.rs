@@ -14,6 +14,7 @@ use crate::terrain::{BankLink, Id, ORDERS, PatchId, Refusal, TILE_CORNERS, Terra
 use crate::{files, surface};
 
 pub(super) fn add(methods: &mut Methods) {
+    methods.query("has_paint", |_, terrain, ()| Ok(terrain.has_paint()));
     methods.query("tile_sets", |lua, terrain, ()| {
         let sets = terrain.bank.needed()?.sets.iter();
         sets.map(|set| record!(lua, { "name" = set.name.as_str(), "small" = set.small.len(), "big" = set.big.len() }))

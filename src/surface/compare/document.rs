@@ -34,6 +34,9 @@ pub fn differences(terrains: [&Terrain; 2], same_patches: bool) -> Vec<String> {
     });
     let mut found = by_name("layer", "has another weight, or is muted in one", layers);
     found.extend(by_name("curve", "has other points or settings", curves));
+    let objects = terrains
+        .map(|terrain| terrain.objects().iter().map(|object| (object.name.as_str(), object)).collect());
+    found.extend(by_name("object", "has another place, file or settings", objects));
     found.extend(by_name("zone", "is frozen in one, or has other attributes or another source file", zones));
     let active = terrains.map(|terrain| terrain.active_layer.map(|index| &terrain.layers()[index].name));
     let rest = [

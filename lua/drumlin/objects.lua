@@ -1,0 +1,102 @@
+--- A terrain's references, water, markers and views: finding them, and how they are drawn.
+local scene = require("drumlin.scene")
+
+local objects = {}
+
+--- What a new one of each kind has. `place` can change just these.
+---@type table<string, table<string, any>>
+objects.DEFAULTS = {
+  reference = { turn = 0, scale = 1, color = "#d9b98c", opacity = 1, shown = true },
+  water = { turn = 0, width = 100, depth = 100, color = "#3f84b4", opacity = 0.65, shown = true },
+  marker = { color = "#ffd24d", shown = true },
+}
+
+--- It refuses if there is none.
+---@param terrain Terrain
+---@param name string with none, the last that was made
+---@param kind? string
+---@return Object
+function objects.named(terrain, name, kind)
+  local names = {}
+  for _, known in ipairs(terrain:object_names()) do
+    names[#names + 1] = (not kind or terrain:object(known).kind == kind) and known or nil
+  end
+  if #names == 0 then
+    refuse(("the terrain has no %s"):format(kind or "object"))
+  elseif name ~= "" and not table.find(names, name) then
+    refuse(
+      ("there is no %s '%s'; there are %s"):format(
+        kind or "object",
+        name,
+        table.concat(names, ", ", 1, math.min(#names, 20))
+      )
+    )
+  end
+  return terrain:object(name ~= "" and name or names[#names]) --[[@as Object]]
+end
+
+--- The object of this name to change, or a new one. With no name, a new one that is called after `stem`.
+---@param terrain Terrain
+---@param kind string
+---@param name string
+---@param stem string
+---@return Object
+function objects.to_set(terrain, kind, name, stem)
+  local old, number = terrain:object(name), 1
+  if old and old.kind ~= kind then
+    refuse(("'%s' is the name of a %s; choose another"):format(name, old.kind))
+  end
+  while name == "" or not old and terrain:object(name) do
+    name, number = number == 1 and stem or stem .. " " .. number, number + 1
+  end
+  return old
+    or { name = name, kind = kind, position = { 0, 0, 0 }, data = table.clone(objects.DEFAULTS[kind] or {}) }
+end
+
+--- The node of one object, where it stands. A view, or a kind that is not known, has none.
+---@param object Object
+---@param text_size? number of a marker's name
+---@return Node?
+function objects.node(object, text_size)
+  local data = setmetatable(table.clone(object.data), { __index = objects.DEFAULTS[object.kind] })
+  local options =
+    { key = object.name, translate = object.position, color = data.color, opacity = data.opacity }
+  ---@return string, table
+  local function pick_up()
+    local values = { object = object.name, at = object.position }
+    for name in pairs(objects.DEFAULTS[object.kind]) do
+      values[name] = data[name]
+    end
+    return "place", values
+  end
+  if object.kind == "marker" then
+    options.pin, options.lift, options.size, options.on_click = true, 6, text_size, pick_up
+    return scene.label(object.name, { 0, 0, 0 }, options)
+  elseif object.kind == "reference" and object.mesh then
+    options.rotate, options.scale = { data.up == "y" and 90 or 0, 0, data.turn }, data.scale
+    options.two_sided, options.lit, options.on_click = true, true, pick_up
+    return scene.model(object.mesh, options)
+  elseif object.kind == "water" then
+    -- It is not clickable, so that the ground under it is.
+    options.rotate, options.scale, options.two_sided =
+      { 0, 0, data.turn }, { data.width / 2, data.depth / 2, 1 }, true
+    return scene.face({ { 1, 1, 0 }, { -1, 1, 0 }, { -1, -1, 0 }, { 1, -1, 0 } }, options)
+  end
+end
+
+--- Those that are shown. The viewport draws this.
+---@param terrain Terrain
+---@param kinds? table<string, boolean> otherwise all
+---@param text_size? number
+---@return Node
+function objects.scene(terrain, kinds, text_size)
+  local nodes = {}
+  for _, name in ipairs(terrain:object_names()) do
+    local object = terrain:object(name) --[[@as Object]]
+    local is_shown = object.data.shown ~= false and (not kinds or kinds[object.kind])
+    nodes[#nodes + 1] = is_shown and objects.node(object, text_size) or nil
+  end
+  return scene.group(nodes)
+end
+
+return objects

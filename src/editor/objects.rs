@@ -1,0 +1,96 @@
+//! The list of a document's references, water, markers and views. Like the rest of the outliner, it only
+//! runs ops.
+
+use egui::{Align, Button, Layout, RichText, ScrollArea, Ui};
+use lucide_icons::Icon;
+
+use super::actions::{Action, Look};
+use super::camera::Pose;
+use super::outliner::tool;
+use super::{params, theme};
+use crate::document::{Command, View};
+use crate::script::ParamValue::{self, Text, Toggle};
+use crate::script::param;
+use crate::terrain::{Attribute, Object};
+
+pub fn show(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
+    let (objects, height) = (view.terrain.objects(), ui.spacing().interact_size.y + 3.0);
+    if objects.is_empty() {
+        return;
+    }
+    theme::section(ui, "Objects");
+    ScrollArea::vertical().id_salt("objects").max_height(6.5 * height).show_rows(
+        ui,
+        height,
+        objects.len(),
+        |ui, rows| {
+            for object in &objects[rows] {
+                ui.horizontal(|ui| {
+                    ui.with_layout(Layout::right_to_left(Align::Center), |ui| row(ui, view, object, actions))
+                });
+            }
+        },
+    );
+}
+
+fn row(ui: &mut Ui, view: &View, object: &Object, actions: &mut Vec<Action>) {
+    let name = || ("object", Text(object.name.clone()));
+    ui.spacing_mut().item_spacing.x = 2.0;
+    if theme::icon_button(ui, Icon::Trash2, &format!("Delete {}", object.name)).clicked() {
+        actions.push(Action::Send(tool("delete_object", [name()]).into()));
+    }
+    if let Some(&Attribute::Toggle(is_shown)) = object.data.get("shown") {
+        let (icon, verb) = if is_shown { (Icon::Eye, "Hide") } else { (Icon::EyeOff, "Show") };
+        if theme::icon_button(ui, icon, &format!("{verb} {}", object.name)).clicked() {
+            actions.push(Action::Send(tool("place", [name(), ("shown", Toggle(!is_shown))]).into()));
+        }
+    }
+    let missing = object.mesh.as_ref().filter(|mesh| mesh.loaded.is_none());
+    let icon = match object.kind.as_str() {
+        _ if missing.is_some() => Icon::FileQuestionMark,
+        "water" => Icon::Droplets,
+        "marker" => Icon::MapPin,
+        "view" => Icon::Video,
+        _ => Icon::Package,
+    };
+    let color = if missing.is_some() { theme::WARNING } else { theme::TEXT };
+    let button =
+        Button::selectable(false, (theme::icon(icon).color(color), RichText::new(&object.name).color(color)))
+            .truncate();
+    let button = params::named(
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(button)).inner,
+        &object.name,
+    );
+    let (hint, action) = match (missing, Pose::of(object)) {
+        (Some(mesh), _) => (
+            format!("{} is missing. Click to find it.", mesh.path.display()),
+            Action::Browse(super::dialogs::FileJob::Reference(object.name.clone())),
+        ),
+        (_, Some(pose)) => ("Look from here".to_owned(), Action::Look(Look::Through(pose))),
+        _ => (
+            object.mesh.as_ref().map_or("Place it".to_owned(), |mesh| mesh.path.display().to_string()),
+            Action::Send(Command::PickUp(placing(view, object))),
+        ),
+    };
+    actions.extend(button.on_hover_text(hint).clicked().then_some(action));
+}
+
+/// `place`, with the values that the object has now.
+fn placing(view: &View, object: &Object) -> crate::document::ToolUse {
+    let value = |attribute: &Attribute| match attribute {
+        &Attribute::Number(number) => Some(ParamValue::Number(number)),
+        &Attribute::Toggle(toggle) => Some(Toggle(toggle)),
+        &Attribute::Vector(vector) => Some(ParamValue::Vector(vector)),
+        Attribute::Text(text) => Some(Text(text.to_string())),
+        Attribute::Sheet(_) => None,
+    };
+    let mut tool =
+        tool("place", [("object", Text(object.name.clone())), ("at", ParamValue::Vector(object.position))]);
+    tool.params
+        .extend(object.data.iter().filter_map(|(name, attribute)| Some((name.clone(), value(attribute)?))));
+    for op in view.ops.iter().filter(|op| op.name == tool.op) {
+        tool.params =
+            param::checked(&op.params, &param::still_valid(&op.params, &tool.params)).unwrap_or_default();
+    }
+    tool
+}
