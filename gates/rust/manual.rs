@@ -35,6 +35,7 @@ fn desk() -> Folder {
         folder
             .write(&format!("ops/native/{file}"), std::fs::read(checkout("ops/native").join(file)).unwrap());
     }
+    folder.write("rock.stl", crate::meshes::ascii("rock", &crate::meshes::cuboid(0.0)));
     std::fs::create_dir(folder.path("my_ops")).unwrap();
     folder
 }

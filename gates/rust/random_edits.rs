@@ -158,11 +158,11 @@ fn try_op(random: &mut Rng, host: &Host, op: &OpInfo, document: &mut Document) -
     }
 }
 
-/// Those that sculpt need strokes and curves, and have a random run of their own.
+/// Those that sculpt need strokes and curves, and have a random run of their own. Objects change no ground.
 fn modelling_ops(host: &Host) -> Vec<std::sync::Arc<OpInfo>> {
     host.ops()
         .into_iter()
-        .filter(|op| !["curves", "landscape", "sculpt"].contains(&op.group.as_str()))
+        .filter(|op| !["curves", "landscape", "scene", "sculpt"].contains(&op.group.as_str()))
         .collect()
 }
 

@@ -163,3 +163,47 @@ fn work_is_offered_back_after_the_editor_is_killed() {
     window.send("key ctrl+s");
     wait_for("the save", || folder.open("a.drum").patches.len() == 256 && kept().is_none());
 }
+
+#[test]
+#[ignore = "needs a display"]
+fn a_render_of_the_view_has_the_colours_that_the_window_has() {
+    let folder = Folder::new();
+    let mesh = folder.write("box.stl", crate::meshes::ascii("", &crate::meshes::cuboid(0.0)));
+    let source = format!(
+        "ops.grid(terrain, {{ width = 2, depth = 2, size = 16 }}) ops.tile_orders(terrain, {{ s = 4, t = 4 }}) ops.noise(terrain, {{ amplitude = 3, scale = 20 }})
+        ops.auto_paint(terrain, {{ rules = 'grass; sand #ffe0c0: noise(9, 1, 0.5); rock: noise(7, 2, 0.7)' }}) ops.water(terrain, {{ level = -0.3 }})
+        ops.add_reference(terrain, {{ file = [[{0}]], scale = 3, at = {{ 8, 8, -3 }} }}) ops.add_reference(terrain, {{ file = [[{0}]], scale = 2, at = {{ 22, 9, -2 }}, opacity = 1 }})
+        ops.save_view(terrain, {{ name = 'near', camera = 'eye=18,-4,22 target=16,14,0 fov=40' }})",
+        mesh.display()
+    );
+    folder.save("a.drum", &made(&source));
+    // The viewport is 778 x 782 pixels, and the part that is compared starts at 8,87 of it.
+    folder.write(
+        "draw.lua",
+        "local scene = require('drumlin.scene')
+        local root = scene.group({ scene.terrain(terrain), require('drumlin.objects').scene(terrain) })
+        files.save(scene.draw(root, { size = { 778, 782 }, camera = require('drumlin.camera').named(terrain, 'near') }), 'a.png')",
+    );
+    folder.succeed("run draw.lua a.drum");
+    let ours = image::load_from_memory(&folder.read("a.png")).unwrap().into_rgba8();
+    let _editor = Running(folder.command().arg("a.drum").spawn().unwrap());
+    let window = Window::showing(|[red, green, blue]| red.max(green) > blue + 10);
+    window.send(&format!("windowfocus {} key c sleep 0.3 move 1160 302 sleep 0.3 click 1", window.0));
+    wait_for("the window to match the render", || {
+        let pairs = window
+            .pixels()
+            .into_iter()
+            .zip(0..)
+            .map(|(theirs, at)| (theirs, ours[(8 + at % 700, 87 + at / 700)].0));
+        let gaps: Vec<u8> = pairs
+            .filter(|(_, ours)| ours[3] == 255)
+            .map(|(a, b)| (0..3).map(|at| a[at].abs_diff(b[at])).max().unwrap())
+            .collect();
+        println!(
+            "{} of {} pixels are over 16 apart",
+            gaps.iter().filter(|&&gap| gap > 16).count(),
+            gaps.len()
+        );
+        gaps.len() > 300_000 && gaps.iter().filter(|&&gap| gap > 16).count() < gaps.len() / 50
+    });
+}

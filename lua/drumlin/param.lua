@@ -13,6 +13,7 @@ local native = require("drumlin.native")
 ---@field at? string the point or path that its gizmo stands at; otherwise the first, or the selection
 ---@field choices? string[]
 ---@field optional? boolean the op gets nil unless a value is given
+---@field suggested? number|boolean|string|Point what the panel starts an optional one at
 ---@field when? table<string, any> shown only while other params have these values, or one of a list
 
 ---@class Param: ParamOptions

@@ -13,15 +13,21 @@ return {
       { doc = "Otherwise the file's. A reference of this name gets the file, and keeps its place" }
     ),
     param.point("at", { optional = true, doc = "Where the file's origin goes" }),
-    param.number("scale", { optional = true, min = 1e-6, max = 1e6, doc = "Metres to a unit of the file" }),
+    param.number(
+      "scale",
+      { optional = true, suggested = 1, min = 1e-6, max = 1e6, doc = "Metres to a unit of the file" }
+    ),
     param.choice(
       "up",
       { choices = { "auto", "z", "y" }, doc = "In the file. By default z in an STL, and y in the others" }
     ),
-    param.number(
-      "opacity",
-      { optional = true, min = 0, max = 1, doc = "Otherwise 0.6, or 1 where there is no ground" }
-    ),
+    param.number("opacity", {
+      optional = true,
+      suggested = 0.6,
+      min = 0,
+      max = 1,
+      doc = "Otherwise 0.6, or 1 where there is no ground",
+    }),
   },
 
   ---@param terrain Terrain

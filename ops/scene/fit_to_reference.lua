@@ -12,13 +12,10 @@ return {
   overlay = sculpt.mask_overlay,
   params = sculpt.params({
     param.object("reference", { doc = "Otherwise the last one" }),
-    param.choice(
-      "onto",
-      {
-        choices = { "top", "bottom", "nearest" },
-        doc = "Its top or bottom from above, or whatever is nearest along the ground's normal",
-      }
-    ),
+    param.choice("onto", {
+      choices = { "top", "bottom", "nearest" },
+      doc = "Its top or bottom from above, or whatever is nearest along the ground's normal",
+    }),
     param.length("reach", { default = 20, min = 0.001, when = { onto = "nearest" } }),
     param.length("offset", { doc = "How far above it the ground ends" }),
   }),

@@ -9,12 +9,15 @@ return {
     param.object("object", { doc = "Otherwise the last one" }),
     param.point("at", { optional = true }),
     param.angle("turn", { optional = true, gizmo = "angle", doc = "Anticlockwise, seen from above" }),
-    param.number("scale", { optional = true, min = 1e-6, max = 1e6, doc = "Of a reference" }),
-    param.length("width", { optional = true, min = 0.001, max = 1e7, doc = "Of water" }),
-    param.length("depth", { optional = true, min = 0.001, max = 1e7, doc = "Of water, from south to north" }),
+    param.number("scale", { optional = true, suggested = 1, min = 1e-6, max = 1e6, doc = "Of a reference" }),
+    param.length("width", { optional = true, suggested = 100, min = 0.001, max = 1e7, doc = "Of water" }),
+    param.length(
+      "depth",
+      { optional = true, suggested = 100, min = 0.001, max = 1e7, doc = "Of water, from south to north" }
+    ),
     param.color("color", { optional = true }),
-    param.number("opacity", { optional = true, min = 0, max = 1 }),
-    param.toggle("shown", { optional = true }),
+    param.number("opacity", { optional = true, suggested = 0.6, min = 0, max = 1 }),
+    param.toggle("shown", { optional = true, suggested = true }),
   },
 
   ---@param terrain Terrain

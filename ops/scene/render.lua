@@ -108,37 +108,34 @@ return {
   params = {
     param.pair("size", { default = { 1600, 1000 }, min = 1, max = 16384, doc = "In pixels" }),
     param.camera("camera", { default = "auto" }),
-    param.pair(
-      "from",
-      {
-        default = { 155, 32 },
-        when = { camera = "auto" },
-        doc = "The auto camera's compass bearing from the scene, and its angle above level",
-      }
-    ),
+    param.pair("from", {
+      default = { 155, 32 },
+      when = { camera = "auto" },
+      doc = "The auto camera's compass bearing from the scene, and its angle above level",
+    }),
     param.toggle("orthographic", { when = { camera = "auto" }, doc = "The auto camera has no perspective" }),
-    param.choice(
-      "style",
-      {
-        choices = { "auto", "natural", "clay", "map" },
-        doc = "Auto is natural if there is paint, and else clay",
-      }
+    param.choice("style", {
+      choices = { "auto", "natural", "clay", "map" },
+      doc = "Auto is natural if there is paint, and else clay",
+    }),
+    param.pair(
+      "sun",
+      { optional = true, suggested = { 235, 36 }, doc = "Its compass bearing, and its angle above level" }
     ),
-    param.pair("sun", { optional = true, doc = "Its compass bearing, and its angle above level" }),
     param.toggle("shadows", { optional = true, doc = "Otherwise on, but for a map" }),
     param.toggle("plinth", { optional = true, doc = "Walls down from the rim; otherwise only under land" }),
     param.toggle("cage", { doc = "The edges of patches" }),
-    param.toggle("contours", { optional = true, doc = "Otherwise only on a map" }),
-    param.length("contour_step", { optional = true, min = 1e-6 }),
+    param.toggle("contours", { optional = true, suggested = true, doc = "Otherwise only on a map" }),
+    param.length("contour_step", { optional = true, suggested = 10, label = "Interval", min = 1e-6 }),
     param.toggle("outlines", { doc = "Silhouettes and creases" }),
     param.toggle("zone_names", { doc = "With the borders of zones" }),
     param.toggle("markers"),
-    param.color("background", { optional = true }),
+    param.color("background", { optional = true, suggested = "#ffffff", label = "Backdrop" }),
     param.toggle("transparent", { doc = "No background" }),
     param.text("effect", { doc = "A module in an ops folder's lib folder that returns an effect" }),
     param.number(
       "detail",
-      { optional = true, min = 1, max = 1000, doc = "The side of a triangle, in pixels" }
+      { optional = true, suggested = 10, min = 1, max = 1000, doc = "The side of a triangle, in pixels" }
     ),
     param.choice("sort", { choices = { "exact", "fast" } }),
   },

@@ -5,7 +5,7 @@ use crate::document::Document;
 use crate::edit;
 use crate::formats::drum;
 use crate::script::{FailureKind, Host, HostOptions, OpCall, Purpose};
-use crate::terrain::{PatchId, Role, Terrain};
+use crate::terrain::{MeshFile, PatchId, Role, Terrain};
 
 /// In metres.
 const TOLERANCE: f64 = 1e-6;
@@ -86,6 +86,12 @@ fn replay(call: &OpCall, host: &Host, expected: &[u8]) -> Verdict {
 fn survives_saving(terrain: &Terrain, bytes: &[u8]) -> Verdict {
     let mut reloaded = Terrain::default();
     drum::read(bytes, &mut reloaded).map_err(|error| format!("its result must open again, but {error}"))?;
+    // A file has only their paths.
+    let mut meshes = terrain.objects().iter().flat_map(|object| &object.mesh);
+    reloaded.relink_meshes(0, |stored| MeshFile {
+        loaded: meshes.next().and_then(|mesh| mesh.loaded.clone()),
+        ..stored.clone()
+    });
     require(
         reloaded.same_data(terrain) && drum::write(&reloaded) == bytes,
         "its result must be the same after save and reload",

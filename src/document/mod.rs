@@ -195,6 +195,11 @@ impl Document {
         self.last.iter_mut().for_each(|last| last.reselected = true);
     }
 
+    /// If the last op drew one, a reload no longer draws it again.
+    pub fn forget_picture(&mut self) {
+        self.last.take_if(|last| last.run.op.purpose == Purpose::Picture);
+    }
+
     pub fn adjustable(&self) -> Option<&Run> {
         self.last.as_ref().filter(|last| !last.reselected).map(|last| &last.run)
     }

@@ -139,7 +139,12 @@ fn gizmo(dial: &GuideDial, camera: &Camera) -> Gizmo {
         origin: dial.origin + offset,
         direction,
         only,
-        size: if kind == GizmoKind::Height { 44.0 } else { 70.0 },
+        size: match kind {
+            GizmoKind::Height => 44.0,
+            // Clear of the arrows of a point that it stands at.
+            GizmoKind::Rotate => 105.0,
+            _ => 70.0,
+        },
     }
 }
 

@@ -107,7 +107,7 @@ fn row(
         }
         let mut given = value.is_some();
         let checkbox = ui.checkbox(&mut given, &param.label);
-        *value = given.then(|| value.take().unwrap_or_else(|| param.neutral()));
+        *value = given.then(|| value.take().or(param.suggested.clone()).unwrap_or_else(|| param.neutral()));
         checkbox
     });
     let label = label.inner.on_hover_ui(|ui| _ = (ui.label(param.help()), ui.monospace(&param.name)));

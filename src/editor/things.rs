@@ -110,7 +110,7 @@ impl Things {
         let parts = self.all.parts.iter().filter(|part| part.look.color.w < 1.0).cloned().collect();
         let mut tree = Tree { parts, groups: self.all.groups.clone(), ..Tree::default() };
         if let Some((center, radius, color)) = self.brush {
-            let color = Vec4::from(color.to_normalized_gamma_f32()).with_w(0.09);
+            let color = Vec4::from(color.to_normalized_gamma_f32()).with_w(0.14);
             let look = Look { group: Some(tree.groups.len() as u32), ..Look::new("brush", color) };
             let transform = DAffine3::from_translation(center) * DAffine3::from_scale(DVec3::splat(radius));
             tree.groups.push(Group { parent: None, kind: GroupKind::Convex, opacity: 1.0 });

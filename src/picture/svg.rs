@@ -19,7 +19,7 @@ impl Picture {
         writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         writeln!(
             out,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" stroke-width="0.8" stroke-linejoin="round" stroke-linecap="round">"#
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" stroke-linejoin="round" stroke-linecap="round">"#
         )?;
         if let Some([top, bottom]) = self.background.map(|ends| ends.map(|end| hex(end.extend(1.0)))) {
             writeln!(

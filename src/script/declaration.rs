@@ -234,7 +234,7 @@ pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
     };
     let fields = Fields::new(
         table,
-        &[&["name", "kind", "label", "doc", "default", "optional", "when"], own].concat(),
+        &[&["name", "kind", "label", "doc", "default", "optional", "suggested", "when"], own].concat(),
     )?;
     let dial = fields
         .get::<Named<DialKind>>("gizmo")?
@@ -256,6 +256,7 @@ pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
         label: fields.get("label")?.unwrap_or_else(|| text::title(&name)),
         doc: fields.get("doc")?.unwrap_or_default(),
         default: fields.get("default")?,
+        suggested: None,
         min: fields.get("min")?.or(matches!(kind, ParamKind::Color | ParamKind::Falloff).then_some(0.0)),
         max: fields
             .get("max")?
@@ -294,5 +295,7 @@ pub(super) fn read_param(table: &Table) -> mlua::Result<Param> {
     } else if param.default.is_some() {
         return fail(format!("'{}' is optional, so it cannot have a default", param.name));
     }
+    let suggested = fields.get("suggested")?.map(|value| param.check(&value)).transpose();
+    param.suggested = suggested.or_else(|cause| fail(format!("the suggested value of {cause}")))?;
     Ok(param)
 }

@@ -101,6 +101,8 @@ pub struct Param {
     pub doc: String,
     /// `None` makes it optional: the op then gets nil.
     pub default: Option<ParamValue>,
+    /// What the panel starts an optional one at.
+    pub suggested: Option<ParamValue>,
     /// For a vector, of each component.
     pub min: Option<f64>,
     pub max: Option<f64>,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
+use rayon::prelude::*;
 
 use super::Shape;
 use super::rays::dent;
@@ -21,6 +22,11 @@ impl Model {
     pub fn new(triangles: &[[DVec3; 3]]) -> Self {
         // With more pieces, a group for each would cost more than it saves.
         const MOST_GROUPS: usize = 256;
+        // Exporters write 0 for a corner in one triangle, and 3e-17 in the next.
+        let size = Bounds::around(triangles.as_flattened().iter().copied()).size().max_element();
+        let step = (size.max(1e-100).log2().round() - 32.0).exp2();
+        let triangles: &[[DVec3; 3]] =
+            &triangles.par_iter().map(|own| own.map(|at| (at / step).round() * step)).collect::<Vec<_>>();
         let (whole, fingerprint) =
             (Shape::from_soup(triangles), crc32fast::hash(bytemuck::cast_slice(triangles)));
         let (bounds, pieces) = (whole.bounds, pieces(&whole));

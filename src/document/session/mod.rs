@@ -255,7 +255,7 @@ impl Session {
             Command::Click(key, point) => self.click(&key, point),
             Command::PickUp(tool) => self.pick_up(tool),
             Command::SavePicture(path) => self.save_picture(&path),
-            Command::ClosePicture => self.document.seal(),
+            Command::ClosePicture => self.document.forget_picture(),
             Command::Import(tool) => self.import(tool),
             Command::Preview(Some(tool)) => self.preview(tool),
             Command::Preview(None) => self.show(Tone::Plain, "Cancelled.".to_owned()),

@@ -120,7 +120,7 @@ impl Scene {
             ..Uniforms::default()
         };
         if camera.cut.is_some() {
-            // SAFETY: the context is current. miniquad has no way to ask for this, nor for those below.
+            // SAFETY: the context is current. miniquad has no way to ask for this.
             unsafe { raw::glEnable(GL_CLIP_DISTANCE0) };
         }
         let (pipelines, eye) = (self.pipelines, camera.eye.round());
@@ -133,11 +133,9 @@ impl Scene {
                 Some(passes[1]),
                 PassAction::Clear { color: Some((0.0, 0.0, 0.0, 0.0)), depth: None, stencil: None },
             );
-            // SAFETY: as above.
-            unsafe { raw::glDepthMask(0) };
+            writes_depth(false);
             self.glass.draw(gl, &self.things, &uniforms, camera.eye);
-            // SAFETY: as above.
-            unsafe { raw::glDepthMask(1) };
+            writes_depth(true);
             gl.end_render_pass();
         }
         // SAFETY: as above.
@@ -210,6 +208,7 @@ impl Scene {
         self.solid.draw(gl, &self.things, &painter.uniforms, camera.eye);
         self.paint(painter, viewport, &visible);
         self.paint_tints(painter);
+        writes_depth(true);
         self.paint_lines(painter, &viewport.lines);
         painter.gl.end_render_pass();
         true
@@ -251,6 +250,8 @@ impl Scene {
                 );
             }
         }
+        // What is pulled off the ground to show on it would otherwise stand out of shallow water.
+        writes_depth(false);
         painter.begin(Stroke::Fill);
         for (chunk, _, vertices, _) in chunks().filter(|_| viewport.tints_zones) {
             let zone_of =
@@ -258,7 +259,7 @@ impl Scene {
             for zone in crate::terrain::sorted(chunk.patches.iter().map(|patch| zone_of(patch.number()))) {
                 // By the golden angle, so that zones which were made one after another differ most.
                 let color = Color32::from(egui::ecolor::Hsva::new(
-                    zone.number() as f32 * 0.382 % 1.0,
+                    (0.5 + zone.number() as f32 * 0.382) % 1.0,
                     0.85,
                     0.8,
                     1.0,
@@ -425,4 +426,10 @@ fn triangles_of(chunk: &Chunk, is_wanted: impl Fn(u32) -> bool) -> Vec<Range<usi
         is_wanted(patches[0].number()).then(|| end - patches.len() * each..end)
     };
     alike.filter_map(range).collect()
+}
+
+/// miniquad can only turn this off together with the depth test.
+fn writes_depth(is_on: bool) {
+    // SAFETY: the context is current.
+    unsafe { raw::glDepthMask(is_on.into()) };
 }
