@@ -99,6 +99,33 @@ fn an_svgs_size_follows_the_picture_and_not_the_world() {
 }
 
 #[test]
+fn a_dense_mesh_is_thinned_to_the_picture_and_a_wire_does_not_vanish() {
+    let folder = Folder::new();
+    let point = |along: u32, round: u32| {
+        let (turn, lean) = (
+            glam::DVec2::from_angle(f64::from(along % 5000) * std::f64::consts::TAU / 5000.0),
+            glam::DVec2::from_angle(f64::from(round % 8) * std::f64::consts::TAU / 8.0),
+        );
+        (turn * (100.0 + lean.x)).extend(lean.y)
+    };
+    let cell = |cell: u32| {
+        [[(0, 0), (1, 0), (1, 1)], [(0, 0), (1, 1), (0, 1)]]
+            .map(|three| three.map(|(along, round)| point(cell / 8 + along, cell % 8 + round)))
+    };
+    folder.write("ring.stl", ascii("", &(0..40_000).flat_map(cell).collect::<Vec<_>>()));
+    ["svg", "png"].iter().for_each(|format| {
+        _ = folder
+            .succeed(&format!("render ring.stl --size 400x400 --camera top --transparent -o a.{format}"))
+    });
+    assert!(folder.read("a.svg").len() < 400_000);
+    let (covered, whole) = (
+        png(&folder, "a.png").pixels().map(|pixel| f64::from(pixel[3]) / 255.0).sum::<f64>(),
+        1257.0 * (400.0f64 / 1.08 / 202.0).powi(2),
+    );
+    assert!(covered > 0.75 * whole && covered < whole, "{covered} of {whole}");
+}
+
+#[test]
 fn names_stay_text_and_the_bytes_are_the_same_on_any_number_of_threads() {
     let folder = Folder::new();
     let name = "</text><script>&amp;]]>\"é字";

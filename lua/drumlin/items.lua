@@ -11,12 +11,11 @@ local SIDES = { "cut", "open", "joined", "fold" }
 
 --- It returns the items to draw, and may add nodes of `drumlin.scene`. With nothing, all that it got are drawn.
 --- A second table may hold `opacity`, and `clip` as { left, top, right, bottom }.
----@alias Effect fun(items: Item[], view: { eye: Vec3, width: integer, height: integer }): (Item|Node)[]?, table?
+---@alias Effect fun(items: Item[], view: { eye: Vec3, width: integer, height: integer }): any[]?, table?
 
 --- An effect may change its colour, `flat`, `width` and `text`. A line or a label has no method but `key`.
 ---@class Item
 ---@field kind "polygon"|"line"|"label"|"effect"
-
 ---@field red number from 0 to 255; of lit or painted ground, the mean
 ---@field green number
 ---@field blue number
@@ -165,7 +164,7 @@ local function listed(source, class)
   end
   for at = 0, buffer.len(rows) - 1, ROW do
     local red, green, blue = readf64(rows, at), readf64(rows, at + 8), readf64(rows, at + 16)
-    local item = { at / ROW, red = red, green = green, blue = blue, opacity = readf64(rows, at + 24) }
+    local item = { [1] = at / ROW, red = red, green = green, blue = blue, opacity = readf64(rows, at + 24) }
     add(setmetatable(item, class), readf64(rows, at + NESTED))
   end
   for _, item in ipairs(source.others) do

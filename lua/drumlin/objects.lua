@@ -55,9 +55,9 @@ end
 
 --- The node of one object, where it stands. A view, or a kind that is not known, has none.
 ---@param object Object
----@param text_size? number of a marker's name
+---@param sizes? { text: number?, detail: number? } in pixels
 ---@return Node?
-function objects.node(object, text_size)
+function objects.node(object, sizes)
   local data = setmetatable(table.clone(object.data), { __index = objects.DEFAULTS[object.kind] })
   local options =
     { key = object.name, translate = object.position, color = data.color, opacity = data.opacity }
@@ -70,11 +70,12 @@ function objects.node(object, text_size)
     return "place", values
   end
   if object.kind == "marker" then
-    options.pin, options.lift, options.size, options.on_click = true, 6, text_size, pick_up
+    options.pin, options.lift, options.size, options.on_click = true, 6, sizes and sizes.text, pick_up
     return scene.label(object.name, { 0, 0, 0 }, options)
   elseif object.kind == "reference" and object.mesh then
     options.rotate, options.scale = { data.up == "y" and 90 or 0, 0, data.turn }, data.scale
-    options.two_sided, options.lit, options.on_click = true, true, pick_up
+    options.two_sided, options.lit, options.on_click, options.detail =
+      true, true, pick_up, sizes and sizes.detail
     return scene.model(object.mesh, options)
   elseif object.kind == "water" then
     -- It is not clickable, so that the ground under it is.
@@ -87,14 +88,14 @@ end
 --- Those that are shown. The viewport draws this.
 ---@param terrain Terrain
 ---@param kinds? table<string, boolean> otherwise all
----@param text_size? number
+---@param sizes? { text: number?, detail: number? }
 ---@return Node
-function objects.scene(terrain, kinds, text_size)
+function objects.scene(terrain, kinds, sizes)
   local nodes = {}
   for _, name in ipairs(terrain:object_names()) do
     local object = terrain:object(name) --[[@as Object]]
     local is_shown = object.data.shown ~= false and (not kinds or kinds[object.kind])
-    nodes[#nodes + 1] = is_shown and objects.node(object, text_size) or nil
+    nodes[#nodes + 1] = is_shown and objects.node(object, sizes) or nil
   end
   return scene.group(nodes)
 end

@@ -30,12 +30,12 @@ local scene = {}
 ---@field pin? boolean a label stands above a dot
 ---@field normals? Point[] for each point of a mesh
 ---@field painted? boolean if false, ground is of one colour
----@field detail? number the side of the ground's triangles, in pixels; 10 unless the picture is large
+---@field detail? number the side of a triangle of ground or of a dense model, in pixels; 10 unless the picture is large
 ---@field solid? boolean an effect removes nothing and makes nothing translucent, so what it hides is dropped
 
 ---@class Node
 ---@field kind string
----@field options LeafOptions
+---@field options NodeOptions
 
 local SHARED =
   "translate rotate scale key layer color opacity lit two_sided flipped sort on_click on_top pass"
@@ -43,7 +43,7 @@ local KEYS = {}
 for kind, own in pairs({
   group = " solid",
   mesh = " normals",
-  model = "",
+  model = " detail",
   plinth = "",
   terrain = " painted detail",
   lines = " width lift",
@@ -54,7 +54,7 @@ end
 
 ---@generic T: table
 ---@param kind string
----@param options? LeafOptions
+---@param options? NodeOptions
 ---@param fields T
 ---@return T
 local function node(kind, options, fields)
@@ -110,7 +110,7 @@ end
 
 --- What `read_mesh` gave, in its file's own axes.
 ---@param mesh Mesh
----@param options? NodeOptions
+---@param options? LeafOptions
 ---@return Node
 function scene.model(mesh, options)
   return node("model", options, { mesh = mesh })

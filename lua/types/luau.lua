@@ -77,3 +77,16 @@ function table.clone(original) end
 ---@param value any
 ---@return integer?
 function table.find(list, value) end
+
+---@param text string
+---@param separator string
+---@return string[]
+function string.split(text, separator) end
+
+utf8 = {}
+
+--- Where a character starts, if there are that many.
+---@param text string
+---@param character integer
+---@return integer?
+function utf8.offset(text, character) end

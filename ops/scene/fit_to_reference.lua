@@ -24,11 +24,9 @@ return {
   ---@param p { reference: string, onto: string, reach: number, offset: number, mask: Mask }
   run = function(terrain, p)
     local object = objects.named(terrain, p.reference, "reference")
-    local mesh = objects.node(object)
-    local ends = mesh and scene.reach(mesh, { { 0, 0, 1 }, { 0, 0, -1 } })
-    if not (mesh and ends) then
-      return refuse(("the file of '%s' is missing: add it again under that name"):format(object.name))
-    end
+    local mesh = objects.node(object) or scene.group({})
+    local ends = scene.reach(mesh, { { 0, 0, 1 }, { 0, 0, -1 } })
+      or refuse(("the file of '%s' is missing: add it again under that name"):format(object.name))
     local points = lattice.of(terrain, sculpt.ground(terrain))
 
     --- How far up, or along the normal, the mesh is met by rays that go one way along that.

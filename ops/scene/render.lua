@@ -9,10 +9,10 @@ local STYLES = {
   natural = { sky = { "#6f98c4", "#eef1f0" }, plinth = "#6f5f52", exposure = 1.45, sun = { 80, 36 } },
   clay = {
     sky = { "#667283", "#2b3038" },
-    plinth = "#9a9288",
-    color = "#e0d2c0",
-    exposure = 1.5,
-    sun = { 60, 40 },
+    plinth = "#8a8075",
+    color = "#cdbba4",
+    exposure = 1.2,
+    sun = { 70, 34 },
   },
   map = { sky = { "#f6f2e8", "#f6f2e8" }, plinth = "#b8a890", color = "#ffffff", exposure = 1.9 },
 }
@@ -37,6 +37,7 @@ local function zone_names(terrain, size)
     local low, high = terrain:bounds(terrain:convert("zone", zone, "vertex"))
     local middle = low and high and (low + high) / 2
     local hit = middle
+      and high
       and (terrain:pick({ middle.x, middle.y, high.z + 1e3 }, { 0, 0, -1 }) or terrain:nearest(middle))
     labels[#labels + 1] = hit
         and scene.label(terrain:zone(zone).name, hit.position, { size = size, lift = 4 * size })
@@ -154,9 +155,9 @@ return {
     local solid = scene.group({
       ground(terrain, p, style, pen),
       plinth(terrain, p.plinth, look.plinth),
-      objects.scene(terrain, { reference = true }),
+      objects.scene(terrain, { reference = true }, { detail = p.detail }),
     })
-    local markers = objects.scene(terrain, { marker = p.markers }, 16 * pen)
+    local markers = objects.scene(terrain, { marker = p.markers }, { text = 16 * pen })
     local framed = scene.group({ solid, markers })
     local chosen = camera.named(terrain, p.camera, function(side)
       return camera.framing(framed, p.size, side or p.from, not (side or p.orthographic) and 30 or nil)

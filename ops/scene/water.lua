@@ -16,9 +16,12 @@ return {
   run = function(terrain, p)
     local selected = terrain:selected("vertex")
     local low, high = terrain:bounds(#selected > 0 and selected or nil)
-    if not (low and high) or high.x == low.x or high.y == low.y then
-      return refuse("there is no ground to cover")
+    local size = low and high and high - low
+    if not size or size.x == 0 or size.y == 0 then
+      refuse("there is no ground to cover")
     end
+    ---@cast low -?
+    ---@cast high -?
     local water = objects.to_set(terrain, "water", p.name, "Water")
     water.position =
       vec3((low.x + high.x) / 2, (low.y + high.y) / 2, p.level or low.z + (high.z - low.z) / 10)

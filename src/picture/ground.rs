@@ -3,9 +3,9 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, I64Vec3, Vec2, Vec3};
-use rustc_hash::FxHashMap;
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 
+use super::cells::Cells;
 use super::paint::{Palette, bare};
 use crate::bounds::Bounds;
 use crate::sort::{Lens, Shape};
@@ -38,14 +38,13 @@ pub struct Spot {
 impl Ground {
     /// `cell` is the side of a triangle, in pixels. Hidden patches are left out.
     pub fn new(terrain: &Terrain, lens: &Lens, transform: &DAffine3, cell: f64, is_painted: bool) -> Self {
-        let (eye, scale) =
-            (transform.inverse().transform_point3(lens.eye), transform.matrix3.determinant().abs().cbrt());
-        let cell_at = |distance: f64| cell * lens.pixel_at((distance * scale).max(lens.near)) / scale;
+        let cells = Cells::new(lens, transform, cell);
+        let cell_of = |chunk: &Chunk| cells.at(chunk.bounds.distance(cells.eye));
         let is_seen = |bounds: Bounds| lens.may_see(bounds.grown(2.0), transform);
         let tessellation = Tessellation::of(terrain, |chunk| {
             // Less than half, since a size is a diagonal, and this is rounded up to a power of two.
             let size = (0.42 * chunk.usual_size).max(0.15 * chunk.patch_size());
-            let segments = (size / cell_at(chunk.bounds.distance(eye))).ceil() as usize;
+            let segments = (size / cell_of(chunk)).ceil() as usize;
             if is_seen(chunk.bounds) { segments } else { segments.min(4) }
         });
         // Ground that is out of sight can still cast a shadow.
@@ -53,12 +52,12 @@ impl Ground {
         let mut made = Triangles::default();
         for chunk in tessellation.chunks().iter().filter(|chunk| !chunk.patches.is_empty()) {
             if is_seen(chunk.bounds.grown(reach)) {
-                made.add(terrain, chunk, chunk.usual_size < 1.1 * cell_at(chunk.bounds.distance(eye)));
+                made.add(terrain, chunk, chunk.usual_size < 1.1 * cell_of(chunk));
             }
         }
         let Triangles { points, corners, normals, places, tiny } = made;
         let fine = Arc::new(Shape::new(&points, &corners).with_normals(Some(normals)));
-        let coarse = (!tiny.is_empty()).then(|| merge(&fine, &tiny, |point| cell_at(point.distance(eye))));
+        let coarse = (!tiny.is_empty()).then(|| cells.merge(&fine, &tiny, |_| 0));
         let (shape, merged) =
             coarse.map_or((fine.clone(), None), |(shape, merged)| (Arc::new(shape), Some(merged)));
         let palette = is_painted
@@ -179,41 +178,4 @@ impl Triangles {
             }
         }
     }
-}
-
-/// Points of the `tiny` triangles that share a cube of about a cell become their mean. Those on the rim
-/// merge only with each other, so that it does not fray.
-fn merge(fine: &Shape, tiny: &[u32], cell_at: impl Fn(DVec3) -> f64) -> (Shape, Vec<(u32, f32)>) {
-    let (mut kinds, mut targets) =
-        (vec![0u8; fine.points.len()], (0..fine.points.len() as u32).collect::<Vec<_>>());
-    for (&triangle, side) in tiny.iter().flat_map(|triangle| (0..3).map(move |side| (triangle, side))) {
-        let is_on_rim = fine.neighbour(triangle, side).is_none();
-        kinds[fine.triangles[triangle as usize][usize::from(side)] as usize] |= 1 | u8::from(is_on_rim) << 1;
-    }
-    let mut cubes = FxHashMap::<(I64Vec3, i8, u8), u32>::default();
-    let (mut sums, mut sizes): (Vec<_>, _) =
-        (fine.points.iter().map(|point| point.extend(1.0)).collect(), vec![0f32; kinds.len()]);
-    for (index, &point) in fine.points.iter().enumerate().filter(|(index, _)| kinds[*index] > 0) {
-        let size = cell_at(point).log2().round().exp2();
-        let name = ((point / size).floor().as_i64vec3(), size.log2() as i8, kinds[index]);
-        let target = *cubes.entry(name).or_insert(index as u32) as usize;
-        (targets[index], sizes[target]) = (target as u32, size as f32);
-        if target != index {
-            sums[target] += point.extend(1.0);
-        }
-    }
-    let (mut corners, mut normals, mut sources) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, own) in fine.triangles.iter().enumerate() {
-        let [a, b, c] = own.map(|point| targets[point as usize]);
-        if a != b && b != c && c != a {
-            corners.push([a, b, c]);
-            normals.extend(fine.normals.as_ref().map(|normals| normals[index]));
-            sources.push((
-                index as u32,
-                [a, b, c].iter().map(|&point| sizes[point as usize]).fold(0.0, f32::max),
-            ));
-        }
-    }
-    let points: Vec<DVec3> = sums.iter().map(|sum| sum.truncate() / sum.w).collect();
-    (Shape::new(&points, &corners).with_normals(Some(normals)), sources)
 }

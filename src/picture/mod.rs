@@ -1,6 +1,7 @@
 //! Pictures with no graphics card: ground as triangles for one view, their colours, and a render list
 //! painted as pixels or as SVG.
 
+mod cells;
 mod ground;
 mod lettering;
 mod light;
@@ -10,6 +11,7 @@ mod shadows;
 mod surfaces;
 mod svg;
 
+pub use cells::Cells;
 use glam::Vec3;
 pub use ground::{Ground, blend, weights_of};
 pub use light::SUN;

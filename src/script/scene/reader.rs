@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Mesh;
 use crate::mesh::triangulated;
-use crate::picture::Ground;
+use crate::picture::{Cells, Ground};
 use crate::script::bindings::{Snapshot, items};
 use crate::script::convert::{Fields, Named, Point, Whole, fail};
 use crate::script::timing::primitive;
@@ -140,7 +140,7 @@ impl<'a> Reader<'a> {
                 let shape = self.shape(&fields, &options)?;
                 self.add(Part { shape, ..context.part.clone() })?
             }
-            Kind::Model => self.model(&*fields.needed::<UserDataRef<Mesh>>("mesh")?, context)?,
+            Kind::Model => self.model(&*fields.needed::<UserDataRef<Mesh>>("mesh")?, &options, context)?,
             Kind::Terrain => self.terrain(&fields.needed::<Snapshot>("terrain")?.0, &options, context)?,
             Kind::Plinth => self.plinth(fields.needed("bottom")?, context)?,
             Kind::Lines => {
@@ -276,14 +276,23 @@ impl<'a> Reader<'a> {
         Ok(self.shapes.entry(address).or_insert(shape).clone())
     }
 
-    fn model(&mut self, mesh: &Mesh, context: &Context) -> mlua::Result<()> {
+    fn model(&mut self, mesh: &Mesh, options: &Fields, context: &Context) -> mlua::Result<()> {
         let shapes = mesh.file.loaded.iter().flat_map(|model| &model.shapes);
         for (number, (shape, is_convex)) in (1..).zip(shapes) {
             let mut part = Part { shape: shape.clone(), ..context.part.clone() };
             if number > 1 {
                 part.look.key = format!("{}/{number}", part.look.key).into();
             }
-            if *is_convex && !context.is_convex {
+            let thinned = match self.purpose {
+                Use::Picture(lens) if !context.is_convex => {
+                    let cells = Cells::new(lens, &part.transform, 0.7 * detail(lens, options)?);
+                    primitive(|| cells.thin(shape))
+                }
+                _ => None,
+            };
+            if let Some(thinned) = thinned {
+                part.shape = Arc::new(thinned);
+            } else if *is_convex && !context.is_convex {
                 part.look.group = Some(self.group(part.look.group, GroupKind::Convex));
             }
             self.add(part)?;
@@ -323,9 +332,7 @@ impl<'a> Reader<'a> {
                 }
             }
             Use::Picture(lens) => {
-                // A large picture gets no more triangles than one of 1600 x 1600.
-                let usual = (lens.size.element_product().sqrt() / 160.0).max(10.0);
-                let cell = options.within("detail", 1.0..=1e4)?.unwrap_or(usual);
+                let cell = detail(lens, options)?;
                 let is_painted = options.toggle("painted")?.unwrap_or(true);
                 let ground = primitive(|| Ground::new(terrain, lens, &transform, cell, is_painted));
                 let number = Some(self.grounds.len() as u32);
@@ -335,6 +342,11 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
+}
+
+/// In pixels. A large picture gets no more triangles than one of 1600 x 1600.
+fn detail(lens: &Lens, options: &Fields) -> mlua::Result<f64> {
+    Ok(options.within("detail", 1.0..=1e4)?.unwrap_or((lens.size.element_product().sqrt() / 160.0).max(10.0)))
 }
 
 fn sound(point: DVec3) -> mlua::Result<DVec3> {
