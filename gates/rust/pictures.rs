@@ -178,7 +178,7 @@ fn meshes_render_directly_and_bad_requests_write_nothing() {
         ("a.drum -o x.png --camera tpo", 1, "there is no camera 'tpo'; there are auto, top"),
         ("a.drum -o x.png --camera eye=1,2", 1, "'eye=1,2' is not part of a camera"),
         ("a.drum -o x.png --contour-step 0.0001", 1, "over 2000 contours"),
-        ("a.drum -o x.png --effect none", 1, "there is no module 'none'"),
+        ("a.drum -o x.png --effect none", 1, "there is no effect 'none'"),
         ("map.png -o map.png", 1, "one of the inputs"),
     ] {
         folder.fail(&format!("render {words}"), code, cause);
@@ -323,4 +323,44 @@ fn an_overlays_scene_is_shown_and_its_clicks_call_back() {
     artist.click_on(Modifiers::NONE, dvec3(48.0, 48.0, 20.0));
     artist.click("Apply");
     assert!((artist.terrain().objects()[0].position.z - 20.0).abs() < 1e-6);
+}
+
+#[test]
+fn patches_far_smaller_than_a_triangle_leave_one_rim_with_its_corners() {
+    let terrain = made(
+        "ops.grid(terrain, { width = 60, depth = 60, size = 2 }) ops.noise(terrain, { amplitude = 14 })",
+    );
+    let projection = drumlin::sort::Projection::Perspective(40.0);
+    let lens = drumlin::sort::Lens::new(
+        dvec3(60.0, -120.0, 120.0),
+        dvec3(0.0, 1.5, -1.0),
+        DVec3::Z,
+        projection,
+        [300, 200].into(),
+    );
+    let ground =
+        drumlin::picture::Ground::new(&terrain, &lens.unwrap(), &glam::DAffine3::IDENTITY, 12.0, false);
+    assert!(ground.shape.triangles.len() < 3600);
+    let plan = |[from, to]: [DVec3; 2]| (to - from).truncate().length();
+    assert!((ground.shape.rim().into_iter().map(plan).sum::<f64>() - 480.0).abs() < 1e-3);
+}
+
+#[test]
+fn a_failing_effect_is_an_error_and_mixing_fades_every_pixel_alike() {
+    let folder = Folder::new();
+    folder.write("make.lua", HILLS);
+    folder.succeed("run make.lua -o a.drum");
+    let each =
+        "return function(list) require('drumlin.items').each_polygon(list, function(item) BODY end) end";
+    folder.write("my/lib/mist.lua", each.replace("BODY", "item:mix({ 200, 0, 100 }, 0.5)"));
+    folder.write("my/lib/bad.lua", each.replace("BODY", "item.color = '#ff0000'"));
+    let render = "render a.drum --ops my --size 120x80 --transparent --shadows true";
+    folder.fail(&format!("{render} --effect bad -o plain.png"), 1, "an item has no 'color'");
+    folder.succeed(&format!("{render} --effect mist -o mist.png"));
+    let (plain, mist) = (png(&folder, "plain.png"), png(&folder, "mist.png"));
+    let solid: Vec<_> = plain.pixels().zip(mist.pixels()).filter(|(plain, _)| plain[3] == 255).collect();
+    assert!(solid.len() > 2000);
+    for (plain, mist) in solid {
+        assert!(difference([plain[0] / 2 + 100, plain[1] / 2, plain[2] / 2 + 50, 255], mist.0) <= 2);
+    }
 }

@@ -153,6 +153,7 @@ fn picture(draft: Draft) -> Picture {
     let (mut draft, lighting) = (draft, Lighting { sun: Vec3::Z, has_shadows: false, exposure: 1.0 });
     let surfaces = Surfaces::new(&mut draft, Vec::new(), lighting);
     Picture {
+        failed_effects: 0,
         list: draft.into(),
         surfaces,
         background: Some([Vec3::ZERO; 2]),

@@ -82,6 +82,12 @@ function camera.parse(text)
   return read
 end
 
+---@param name string
+---@return boolean
+function camera.is_built_in(name)
+  return name == "auto" or SIDES[name:lower()] ~= nil
+end
+
 --- The value of a `camera` param. Only "auto" and the sides frame the scene.
 ---@param terrain Terrain for its saved views
 ---@param text string
@@ -93,7 +99,7 @@ function camera.named(terrain, text, frame)
     local saved = table.clone(view.data)
     saved.eye = view.position
     return saved
-  elseif text == "auto" or text == "" or SIDES[text:lower()] then
+  elseif text == "" or camera.is_built_in(text) then
     return frame(SIDES[text:lower()])
   end
   local known = { "auto", "top", "north", "east", "south", "west" }

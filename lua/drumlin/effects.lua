@@ -98,9 +98,9 @@ function effects.contours(step, thin, bold)
         local _, _, z = item:corner(corner)
         low, high = math.min(low, z), math.max(high, z)
       end
-      -- A hair off the multiple, so that a plateau at a round height has one line round it.
-      for number = math.ceil(low / step + 1e-6), math.floor(high / step + 1e-6) do
-        local level, first_x, first_y = (number - 1e-6) * step, nil, nil
+      -- A little under the multiple, so that ground that is all but flat at a round height has one line round it.
+      for number = math.ceil(low / step + 0.01), math.floor(high / step + 0.01) do
+        local level, first_x, first_y = (number - 0.01) * step, nil, nil
         for corner = 1, item:count() do
           local x, y, z = item:corner(corner)
           local next_x, next_y, next_z = item:corner(corner + 1)

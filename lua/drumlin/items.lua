@@ -21,6 +21,7 @@ local SIDES = { "cut", "open", "joined", "fold" }
 ---@field blue number
 ---@field opacity number
 ---@field flat? boolean set it, and a PNG shows the one colour in place of paint and light
+---@field contrast? number what its texture is scaled by; otherwise that follows the change of colour
 ---@field width? number of a line
 ---@field text? string of a label
 ---@field name? string of an effect inside this one
@@ -119,6 +120,16 @@ function Item:triangle()
   return field(self, TRIANGLE), patch > 0 and patch or nil
 end
 
+--- Blends it towards a colour, texture and all, as haze does.
+---@param color number[] red, green and blue, from 0 to 255
+---@param share number from 0 to 1
+function Item:mix(color, share)
+  self.red = self.red + share * (color[1] - self.red)
+  self.green = self.green + share * (color[2] - self.green)
+  self.blue = self.blue + share * (color[3] - self.blue)
+  self.contrast = (self.contrast or 1) * (1 - share)
+end
+
 --- A new polygon with its colour and its place in the order.
 ---@param points Point[] in the world; they must be convex
 ---@return Item
@@ -187,19 +198,26 @@ function items.run(callback, source)
   ---@param list any[]
   local function gather(list)
     for _, item in ipairs(list) do
-      if getmetatable(item) == class then
+      if type(item) ~= "table" then
+        error(("it returned a %s among its items"):format(type(item)), 0)
+      elseif rawget(item, "color") then
+        error("an item has no 'color': set its red, green and blue", 0)
+      elseif getmetatable(item) == class then
         local at = item[1] * RESULT
         writef32(colors, at, item.red)
         writef32(colors, at + 4, item.green)
         writef32(colors, at + 8, item.blue)
         writef32(colors, at + 12, item.opacity)
-        writef32(colors, at + 16, item.flat and 1 or 0)
+        writef32(colors, at + 16, item.flat and 0 or item.contrast or -1)
       elseif item.kind == "effect" then
         gather(item.items)
       else
         rest[#rest + 1] = item
       end
     end
+  end
+  if returned ~= nil and type(returned) ~= "table" then
+    error(("it returned a %s, and not a list of items"):format(type(returned)), 0)
   end
   gather(returned or given)
   return colors, rest, settings or {}

@@ -1,5 +1,6 @@
 --- A terrain's references, water, markers and views: finding them, and how they are drawn.
 local scene = require("drumlin.scene")
+local vec3 = require("drumlin.vec3")
 
 local objects = {}
 
@@ -50,7 +51,7 @@ function objects.to_set(terrain, kind, name, stem)
     name, number = number == 1 and stem or stem .. " " .. number, number + 1
   end
   return old
-    or { name = name, kind = kind, position = { 0, 0, 0 }, data = table.clone(objects.DEFAULTS[kind] or {}) }
+    or { name = name, kind = kind, position = vec3(0, 0, 0), data = table.clone(objects.DEFAULTS[kind] or {}) }
 end
 
 --- The node of one object, where it stands. A view, or a kind that is not known, has none.

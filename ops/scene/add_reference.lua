@@ -1,6 +1,12 @@
 local objects = require("drumlin.objects")
 local param = require("drumlin.param")
 
+---@param metres number
+---@return string
+local function short(metres)
+  return (math.abs(metres) < 1000 and "%.4g" or "%.0f"):format(metres)
+end
+
 return {
   label = "Add reference",
   icon = "package-plus",
@@ -46,13 +52,18 @@ return {
     terrain:set_object(object)
     local size = (mesh.high - mesh.low) * data.scale
     local depth, height = data.up == "y" and size.z or size.y, data.up == "y" and size.y or size.z
+    local at = object.position --[[@as Vec3]]
     report(
-      ("'%s' has %d triangles, and is %.4g x %.4g m and %.4g m high."):format(
+      ("'%s' has %d triangle%s, and is %s x %s m and %s m high. It stands at %s, %s, %s; Place moves it."):format(
         object.name,
         mesh.triangles,
-        size.x,
-        depth,
-        height
+        mesh.triangles == 1 and "" or "s",
+        short(size.x),
+        short(depth),
+        short(height),
+        short(at.x),
+        short(at.y),
+        short(at.z)
       )
     )
   end,

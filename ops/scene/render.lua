@@ -177,13 +177,24 @@ return {
       p.zone_names and zone_names(terrain, 16 * pen) or nil,
     })
     if p.effect ~= "" then
-      local own = require((p.effect:gsub("%.luau?$", "")))
+      local is_loaded, own = pcall(require, (p.effect:gsub("%.luau?$", "")))
+      if not is_loaded and tostring(own):find("there is no module '" .. p.effect, 1, true) then
+        refuse(
+          ("there is no effect '%s': it is a file in the lib folder of a folder of ops, which --ops adds"):format(
+            p.effect
+          )
+        )
+      elseif not is_loaded then
+        error(own, 0)
+      end
       root = scene.effect(
         p.effect,
         type(own) == "function" and own or refuse(("the module '%s' must return a function"):format(p.effect)),
         { root }
       )
     end
+    -- From above, there is no sky to see.
+    local sky = (chosen.eye - chosen.target):unit().z > 0.95 and { look.sky[2], look.sky[2] } or look.sky
     local sun = p.sun or look.sun and { p.from[1] + look.sun[1], look.sun[2] } or { 315, 48 }
     return scene.draw(root, {
       size = p.size,
@@ -194,7 +205,7 @@ return {
       sun = camera.direction(sun[1], sun[2]),
       exposure = look.exposure,
       shadows = p.shadows or p.shadows == nil and style ~= "map",
-      background = not p.transparent and (p.background and { p.background, p.background } or look.sky) or nil,
+      background = not p.transparent and (p.background and { p.background, p.background } or sky) or nil,
     })
   end,
 }

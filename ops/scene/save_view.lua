@@ -14,6 +14,9 @@ return {
   ---@param terrain Terrain
   ---@param p { name: string, camera: string }
   run = function(terrain, p)
+    if camera.is_built_in(p.name) then
+      refuse(("'%s' is the name of a built-in camera; choose another"):format(p.name))
+    end
     local chosen = camera.named(terrain, p.camera, function()
       return refuse(
         "give the camera as in 'eye=0,-90,40 target=0,0,0', or take the viewport's with the button beside it"

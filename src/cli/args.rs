@@ -113,6 +113,9 @@ pub struct Globals {
     /// The inputs that an op imports.
     #[arg(skip)]
     pub imports: Vec<super::import::Import>,
+    /// The meshes that the inputs link to, as of their last opening.
+    #[arg(skip)]
+    pub linked: std::sync::Mutex<Vec<PathBuf>>,
 }
 
 #[derive(Args, Default)]

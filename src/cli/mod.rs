@@ -240,6 +240,15 @@ fn stop_on_interrupt(remote: Remote) {
 fn open(globals: &Globals, inputs: &Inputs) -> Result<Opened, Exit> {
     let mut opened = import::open(globals, inputs)?;
     inputs.bank.iter().try_for_each(|bank| opened.use_bank(bank))?;
+    if let Ok(mut linked) = globals.linked.lock() {
+        *linked = opened
+            .terrain
+            .objects()
+            .iter()
+            .flat_map(|object| &object.mesh)
+            .map(|mesh| mesh.path.clone())
+            .collect();
+    }
     opened.link_warning().iter().for_each(|warning| message(format_args!("warning: {warning}")));
     opened.problems.iter().for_each(|problem| message(format_args!("warning: {problem}")));
     Ok(opened)

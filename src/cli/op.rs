@@ -45,7 +45,7 @@ pub(super) fn run(globals: &Globals, words: Vec<OsString>) -> Outcome {
     let op = host
         .op(&name)
         .map_err(|failure| if failure.place.is_some() { failure.into() } else { usage(failure) })?;
-    let matches = command(&op).try_get_matches_from(&words)?;
+    let matches = command(&op).try_get_matches_from(joined_toggles(&op, &words))?;
     let common = Common::from_arg_matches(&matches)?;
     if op.purpose == Purpose::Picture && matches.get_flag(WATCH) {
         return watch(globals, &common.inputs, None, |host| {
@@ -68,6 +68,15 @@ fn once(globals: &Globals, host: &Host, op: &OpInfo, common: &Common, matches: &
         (Purpose::Picture, Some(path)) => Some(files::is_svg(path).map(|_| path)?),
         _ => None,
     };
+    if let Some(path) = picture.filter(|path| {
+        path.canonicalize().is_ok_and(|path| {
+            inputs.files.iter().any(|input| input.canonicalize().is_ok_and(|input| input == path))
+        })
+    }) {
+        return Err(
+            files::FileError::new(path, "it is one of the inputs; give the picture another name").into()
+        );
+    }
     let mut opened = open(globals, inputs)?;
     opened.terrain.select_all(Level::Patch);
     select.iter().try_for_each(|typed| select::apply(host, &mut opened.terrain, typed))?;
@@ -95,7 +104,27 @@ fn once(globals: &Globals, host: &Host, op: &OpInfo, common: &Common, matches: &
         None if outcome.changed => message("The edited terrain was not written: give -o OUT to keep it."),
         None => {}
     }
-    Ok(())
+    if outcome.picture.is_some_and(|picture| picture.failed_effects > 0) {
+        Err(Exit::FoundFaults)
+    } else {
+        Ok(())
+    }
+}
+
+/// `--shadows false` means `--shadows=false`, and not a file of that name.
+fn joined_toggles(op: &OpInfo, words: &[OsString]) -> Vec<OsString> {
+    let is_toggle = |word: &OsString| {
+        op.params.iter().any(|param| param.kind == ParamKind::Toggle && *word == *param.flag())
+    };
+    words.iter().fold(Vec::new(), |mut joined, word| {
+        match joined.last_mut() {
+            Some(flag) if (word == "true" || word == "false") && is_toggle(flag) => {
+                flag.extend(["=".as_ref(), word.as_os_str()])
+            }
+            _ => joined.push(word.clone()),
+        }
+        joined
+    })
 }
 
 /// `hint` follows a refusal.
@@ -120,6 +149,7 @@ fn command(op: &OpInfo) -> clap::Command {
                     .help("Draw again whenever an op, an effect or an input is saved"),
             )
             .mut_arg("output", |output| output.help("Where to write: a .png or an .svg"))
+.after_help("A mesh or a heightmap among the files brings its own flags, such as --scale: see 'drumlin ops add_reference' and 'drumlin ops import_heightmap'.")
             .mut_args(|arg| {
                 if ["changed", "in_place"].contains(&arg.get_id().as_str()) { arg.hide(true) } else { arg }
             }),

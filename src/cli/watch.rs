@@ -25,17 +25,20 @@ pub(super) fn watch(
         if let Err(exit) = once(&host) {
             exit.announce();
         }
-        let mut announced = false;
+        let linked = globals.linked.lock().map(|linked| linked.clone()).unwrap_or_default();
+        let (linked_stamps, mut announced) = (stamps(&linked), false);
         loop {
             let mut folders = host.folders_to_watch();
-            for path in inputs.iter().chain(script).filter_map(|path| std::path::absolute(path).ok()) {
+            for path in
+                inputs.iter().chain(&linked).chain(script).filter_map(|path| std::path::absolute(path).ok())
+            {
                 folders.extend(
                     if path.is_dir() { Some(&*path) } else { path.parent() }
                         .and_then(|folder| folder.canonicalize().ok()),
                 );
             }
             watcher.watch(folders).map_err(cannot_watch)?;
-            if host.refresh().anything || stamps(&inputs) != stamped {
+            if host.refresh().anything || stamps(&inputs) != stamped || stamps(&linked) != linked_stamps {
                 break;
             }
             if !std::mem::replace(&mut announced, true) {

@@ -156,6 +156,19 @@ impl FileDialog {
                 "The extension picks the format: .glb, .obj, .bpt, .zone, .zonew or .bank. Put {zone} in the name for a file per zone.",
             ),
         };
+        let hint = match &self.job {
+            FileJob::Reference(name)
+                if let Some(mesh) = view
+                    .terrain
+                    .objects()
+                    .iter()
+                    .find(|object| object.name == *name)
+                    .and_then(|object| object.mesh.as_ref()) =>
+            {
+                &format!("Where is the mesh of '{name}' now? It was {}.", mesh.path.display())
+            }
+            _ => hint,
+        };
         let button = if self.replacing.is_some() { "Replace" } else { title };
         let body = |ui: &mut Ui| {
             ui.add(egui::Label::new(self.folder.to_string_lossy()).truncate());
@@ -256,7 +269,7 @@ impl FileDialog {
             (FileJob::Reference(_) | FileJob::Choose { kind: ParamKind::Mesh, .. }, _) => {
                 has_extension(path, &meshes::EXTENSIONS)
             }
-            (FileJob::Choose { .. }, _) => has_extension(path, &raster::EXTENSIONS),
+            (FileJob::Choose { .. }, _) => has_extension(path, raster::EXTENSIONS),
             (FileJob::Bank, format) => format == Ok(Format::Bank) || files::is_material(path),
             (FileJob::Open, format) => {
                 format.is_ok_and(Format::can_open) || importer(&self.ops, path).is_some()

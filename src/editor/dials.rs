@@ -171,10 +171,11 @@ fn paint(painter: &Painter, camera: &Camera, dial: &GuideDial, lit: Option<Part>
     if let Some(at) = camera.project(gizmo.origin) {
         let value =
             lit.map(|_| format!(" {}", dial.value.to_string().replace(',', ", "))).unwrap_or_default();
-        let (shift, anchor) = if dial.kind == DialKind::Height {
-            (Vec2::new(14.0, -24.0), Align2::LEFT_CENTER)
-        } else {
-            (Vec2::new(12.0, 12.0), Align2::LEFT_TOP)
+        let (shift, anchor) = match dial.kind {
+            DialKind::Height => (Vec2::new(14.0, -24.0), Align2::LEFT_CENTER),
+            // Under the label of a point that it stands at.
+            DialKind::Angle => (Vec2::new(12.0, 34.0), Align2::LEFT_TOP),
+            _ => (Vec2::new(12.0, 12.0), Align2::LEFT_TOP),
         };
         overlay::label(painter, at + shift, anchor, &format!("{}{value}", dial.param.label), Color32::WHITE);
     }

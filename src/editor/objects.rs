@@ -8,9 +8,9 @@ use super::actions::{Action, Look};
 use super::camera::Pose;
 use super::outliner::tool;
 use super::{params, theme};
-use crate::document::{Command, View};
+use crate::document::{Command, ToolUse, View};
 use crate::script::ParamValue::{self, Text, Toggle};
-use crate::script::param;
+use crate::script::{OpInfo, Params, param};
 use crate::terrain::{Attribute, Object};
 
 pub fn show(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
@@ -75,8 +75,15 @@ fn row(ui: &mut Ui, view: &View, object: &Object, actions: &mut Vec<Action>) {
     actions.extend(button.on_hover_text(hint).clicked().then_some(action));
 }
 
+/// In the panel of `place`, choosing another object picks it up. It must not get the last one's values.
+pub fn newly_chosen(op: &OpInfo, [before, now]: [&Params; 2], view: &View) -> Option<ToolUse> {
+    let name = now.get("object").filter(|&name| op.name == "place" && before.get("object") != Some(name))?;
+    let object = view.terrain.objects().iter().find(|object| Text(object.name.clone()) == *name)?;
+    Some(placing(view, object))
+}
+
 /// `place`, with the values that the object has now.
-fn placing(view: &View, object: &Object) -> crate::document::ToolUse {
+fn placing(view: &View, object: &Object) -> ToolUse {
     let value = |attribute: &Attribute| match attribute {
         &Attribute::Number(number) => Some(ParamValue::Number(number)),
         &Attribute::Toggle(toggle) => Some(Toggle(toggle)),

@@ -75,7 +75,9 @@ impl Tools {
         });
         self.click_has_redone =
             self.click_has_redone && !is_pressed || values != before && is_adjustable && is_clicking;
-        if values != before {
+        if let Some(other) = super::objects::newly_chosen(op, [&before, &values], view) {
+            actions.push(Action::Send(Command::PickUp(other)));
+        } else if values != before {
             self.put(op, values);
             actions.extend(self.redo(op).map(Action::Send));
         }

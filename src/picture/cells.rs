@@ -25,15 +25,24 @@ impl<'a> Cells<'a> {
     }
 
     /// Points of the `tiny` triangles that share a cube and a `kind` become their mean. Those on the rim merge
-    /// only with each other, so that it does not fray. Also returns, for each triangle that is left, the one that
+    /// only with each other, and its corners stay, so that it does not fray. Also returns, for each triangle that is left, the one that
     /// it was and how far its corners may have moved.
     pub fn merge(&self, fine: &Shape, tiny: &[u32], kind: impl Fn(usize) -> u8) -> (Shape, Vec<(u32, f32)>) {
         let (mut marks, mut targets) =
             (vec![0u8; fine.points.len()], (0..fine.points.len() as u32).collect::<Vec<_>>());
-        for (&triangle, side) in tiny.iter().flat_map(|triangle| (0..3).map(move |side| (triangle, side))) {
-            let is_on_rim = fine.neighbour(triangle, side).is_none();
-            marks[fine.triangles[triangle as usize][usize::from(side)] as usize] |=
-                1 | u8::from(is_on_rim) << 1;
+        tiny.iter()
+            .flat_map(|&triangle| fine.triangles[triangle as usize])
+            .for_each(|point| marks[point as usize] = 1);
+        let ends = |(triangle, side): (u32, usize)| {
+            [side, (side + 1) % 3].map(|at| fine.triangles[triangle as usize][at] as usize)
+        };
+        let rim: Vec<[usize; 2]> = fine.open_sides().map(ends).collect();
+        let heading =
+            |&[from, to]: &[usize; 2]| (fine.points[to] - fine.points[from]).truncate().normalize_or_zero();
+        let arriving: FxHashMap<usize, _> = rim.iter().map(|side| (side[1], heading(side))).collect();
+        for side in &rim {
+            let is_corner = arriving.get(&side[0]).is_none_or(|before| before.dot(heading(side)) < 0.5);
+            marks[side[0]] = if is_corner { 0 } else { 2 * marks[side[0]].min(1) };
         }
         let mut cubes = FxHashMap::<(I64Vec3, i8, [u8; 2]), u32>::default();
         let (mut sums, mut sizes): (Vec<_>, _) =
@@ -63,7 +72,10 @@ impl<'a> Cells<'a> {
                 .map_or([area(fine, source).normalize_or_zero(); 3], |all| all[source as usize])
         };
         let points: Vec<DVec3> = sums.iter().map(|sum| sum.truncate() / sum.w).collect();
-        (Shape::new(&points, &corners).with_normals(Some(sources.iter().map(normals).collect())), sources)
+        let rim = rim.iter().map(|side| side.map(|end| points[targets[end] as usize]));
+        let shape =
+            Shape::new(&points, &corners).with_merged_rim(rim.filter(|[from, to]| from != to).collect());
+        (shape.with_normals(Some(sources.iter().map(normals).collect())), sources)
     }
 
     /// A mesh with fewer triangles, if it has very many that are far smaller than a cell. Points that face

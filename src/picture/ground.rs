@@ -67,16 +67,11 @@ impl Ground {
 
     /// Walls from its rim straight down to a height.
     pub fn plinth(&self, bottom: f64) -> Shape {
-        let sides = (0..self.shape.triangles.len() as u32)
-            .flat_map(|triangle| (0..3).map(move |side| (triangle, side)));
-        let wall = |(triangle, side): (u32, u8)| {
-            let [from, to] =
-                [side, (side + 1) % 3].map(|corner| self.shape.corners(triangle)[usize::from(corner)]);
+        let wall = |[from, to]: [DVec3; 2]| {
             let [under_from, under_to] = [from, to].map(|top| top.with_z(bottom.min(top.z)));
             [[from, under_from, under_to], [from, under_to, to]]
         };
-        let rim = sides.filter(|&(triangle, side)| self.shape.neighbour(triangle, side).is_none());
-        Shape::from_soup(&rim.flat_map(wall).collect::<Vec<_>>())
+        Shape::from_soup(&self.shape.rim().into_iter().flat_map(wall).collect::<Vec<_>>())
     }
 
     fn source(&self, triangle: u32) -> (u32, f32) {

@@ -31,6 +31,8 @@ pub struct Picture {
     /// Whether the edges of polygons are anti-aliased.
     pub is_smooth: bool,
     pub counts: Counts,
+    /// Their items are drawn unchanged.
+    pub failed_effects: usize,
 }
 
 impl std::fmt::Debug for Picture {

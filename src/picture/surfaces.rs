@@ -8,7 +8,7 @@ use super::Ground;
 use super::ground::{Spot, blend, weights_of};
 use super::light::lit;
 use super::shadows::Shadows;
-use crate::sort::{Draft, Lens, Part, Polygon, Tree, area};
+use crate::sort::{Draft, Lens, Part, Polygon, Texture, Tree, area};
 
 #[derive(Clone, Copy)]
 pub struct Lighting {
@@ -41,8 +41,9 @@ pub struct Shader<'a> {
     stretch: f64,
     /// How far it may lie from the smooth surface that it stands for.
     leeway: f64,
-    /// What effects have done to its mean.
+    /// What effects have done to it.
     gain: Vec3,
+    offset: Vec3,
 }
 
 impl Surfaces {
@@ -62,15 +63,20 @@ impl Surfaces {
             let samples = corners().map(|corner| corner.midpoint(center)).chain([center]);
             let mean = samples.map(|pixel| shader.sample(pixel, spread)).sum::<Vec3>()
                 / (corners().len() + 1) as f32;
-            (polygon.mean, polygon.look.color) = (Some(mean), mean.extend(polygon.look.color.w));
+            polygon.texture = Some(Texture { mean, contrast: Vec3::ONE });
+            polygon.look.color = mean.extend(polygon.look.color.w);
         });
         surfaces
     }
 
     /// `None` if the polygon is of one colour.
     pub fn shader<'a>(&'a self, polygon: &Polygon, tree: &'a Tree, lens: &'a Lens) -> Option<Shader<'a>> {
-        let gain = (polygon.look.color.truncate() + 1e-3) / (polygon.mean? + 1e-3);
-        Some(Shader { gain, ..self.unscaled(polygon, tree, lens)? })
+        let Texture { mean, contrast: gain } = polygon.texture?;
+        Some(Shader {
+            gain,
+            offset: polygon.look.color.truncate() - mean * gain,
+            ..self.unscaled(polygon, tree, lens)?
+        })
     }
 
     fn unscaled<'a>(&'a self, polygon: &Polygon, tree: &'a Tree, lens: &'a Lens) -> Option<Shader<'a>> {
@@ -94,6 +100,7 @@ impl Surfaces {
             stretch: (0.4 / slant).max(1.0),
             leeway: 0.3 * bend * size,
             gain: Vec3::ONE,
+            offset: Vec3::ZERO,
         })
     }
 
@@ -106,7 +113,7 @@ impl Surfaces {
 
 impl Shader<'_> {
     pub fn at(&self, pixel: DVec2) -> Vec3 {
-        self.sample(pixel, 1.0) * self.gain
+        self.sample(pixel, 1.0) * self.gain + self.offset
     }
 
     /// `spread` is how many pixels it stands for, across.

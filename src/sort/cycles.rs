@@ -239,6 +239,6 @@ impl Untangler<'_> {
 /// The sides of the knife on which it has corners.
 #[inline]
 fn reach(member: &Cutting, value: &impl Fn(DVec3) -> f64) -> u8 {
-    let side = |value: f64| u8::from(value > 0.0) * FAR | u8::from(value < 0.0) * NEAR;
+    let side = |value: f64| (u8::from(value > 0.0) * FAR) | (u8::from(value < 0.0) * NEAR);
     member.outline.iter().fold(0, |all, corner| all | side(value(corner.at)))
 }

@@ -15,8 +15,17 @@ pub struct Polygon {
     /// The part and the triangle that it is of. One that an effect made may have none.
     pub source: Option<[u32; 2]>,
     pub is_back: bool,
-    /// The mean of the colours that vary over it, as it was before any effect. With none, it is flat.
-    pub mean: Option<Vec3>,
+    /// With none, it is flat.
+    pub texture: Option<Texture>,
+}
+
+/// How a polygon's colour varies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Texture {
+    /// As it was before any effect.
+    pub mean: Vec3,
+    /// How much of the variation round that the effects have left.
+    pub contrast: Vec3,
 }
 
 /// What lies across a side of a polygon.
@@ -53,7 +62,7 @@ impl From<&Sorted> for Draft {
             outline: piece.outline,
             source: Some([piece.part, piece.triangle]),
             is_back: piece.is_back,
-            mean: None,
+            texture: None,
         });
         let (polygons, lines, labels) = (polygons.collect(), tree.lines.clone(), tree.labels.clone());
         Self { lens: sorted.lens, epsilon: sorted.options.epsilon, polygons, lines, labels, tree }
@@ -78,9 +87,17 @@ impl Polygon {
     /// Of the side that starts at a corner.
     pub fn side(&self, corner: &Corner, tree: &Tree, lens: &Lens) -> Side {
         let Some((part, own)) = self.part(tree).filter(|_| corner.side != CUT) else { return Side::Cut };
-        let Some(triangle) = part.shape.neighbour(own, corner.side) else { return Side::Open };
+        let Some(triangle) = part.shape.neighbour(own, corner.side) else {
+            return if part.shape.is_on_rim(own, corner.side.into()) { Side::Open } else { Side::Cut };
+        };
         let (theirs, ray) = (part.face_normal(triangle), lens.ray_to(lens.world(corner.at)));
-        let flatness = if theirs == DVec3::ZERO { 1.0 } else { theirs.dot(part.face_normal(own)) };
+        let ours = part.face_normal(own);
+        let is_merged = part.shape.merged_rim.is_some();
+        let is_askew = |face: DVec3, triangle| face.dot(part.normals(triangle)[0]) < 0.3;
+        if is_merged && (is_askew(ours, own) || is_askew(theirs, triangle)) {
+            return Side::Cut;
+        }
+        let flatness = if theirs == DVec3::ZERO || is_merged { 1.0 } else { theirs.dot(ours) };
         let away = theirs.dot(ray) * if self.is_back { -1.0 } else { 1.0 };
         let is_fold = theirs != DVec3::ZERO && away > -1e-9;
         Side::Joined {

@@ -27,7 +27,7 @@ mod tree;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
-pub use draft::{Draft, Polygon, Side, clipped};
+pub use draft::{Draft, Polygon, Side, Texture, clipped};
 pub use lens::{Lens, Projection};
 pub use list::{Click, Item, RenderList, Stroke};
 pub use model::Model;

@@ -22,6 +22,9 @@ pub struct Shape {
     /// At the corners of each triangle, if they were given.
     pub normals: Option<Vec<[Vec3; 3]>>,
     pub bounds: Bounds,
+    /// Set on a shape that was made by merging points: the rim that it had. Merging also leaves sides with no
+    /// neighbour, folds and creases, which are not features of the surface.
+    pub(super) merged_rim: Option<Vec<[DVec3; 2]>>,
     /// The triangles again, each with its index, in runs that lie close together.
     pub(super) gathered: Vec<([u32; 3], u32)>,
     /// The points round each point, in turn, if its triangles close up once.
@@ -98,6 +101,29 @@ impl Shape {
         Some(self.neighbours[triangle as usize][usize::from(side)]).filter(|&other| other != NONE)
     }
 
+    /// Each side that has no neighbour, from its start to its end.
+    pub fn rim(&self) -> Vec<[DVec3; 2]> {
+        let ends =
+            |(triangle, side): (u32, usize)| [side, (side + 1) % 3].map(|at| self.corners(triangle)[at]);
+        self.merged_rim.clone().unwrap_or_else(|| self.open_sides().map(ends).collect())
+    }
+
+    pub fn open_sides(&self) -> impl Iterator<Item = (u32, usize)> {
+        let sides = self.neighbours.as_flattened().iter().enumerate();
+        sides.filter(|(_, other)| **other == NONE).map(|(at, _)| (at as u32 / 3, at % 3))
+    }
+
+    /// Of a side with no neighbour.
+    pub(super) fn is_on_rim(&self, triangle: u32, side: usize) -> bool {
+        let ends = [side, (side + 1) % 3].map(|at| self.corners(triangle)[at]);
+        self.merged_rim.as_ref().is_none_or(|rim| rim.binary_search_by(|own| by_ends(own, &ends)).is_ok())
+    }
+
+    pub fn with_merged_rim(self, mut rim: Vec<[DVec3; 2]>) -> Self {
+        rim.sort_by(by_ends);
+        Self { merged_rim: Some(rim), ..self }
+    }
+
     /// Its neighbours and its rings.
     fn connect(&self) -> (Vec<[u32; 3]>, Lists<u32>) {
         // At each point: the next point and the one before in each of its triangles, and that corner's number.
@@ -157,4 +183,9 @@ fn first_of_each(points: &[DVec3]) -> Vec<u32> {
     // Round numbers have their low bits all zero, which this hash would not spread.
     let bits = |point: &DVec3| (*point + 0.0).to_array().map(|value| value.to_bits().rotate_left(32));
     points.iter().zip(0..).map(|(point, number)| *known.entry(bits(point)).or_insert(number)).collect()
+}
+
+fn by_ends(a: &[DVec3; 2], b: &[DVec3; 2]) -> std::cmp::Ordering {
+    let key = |ends: &[DVec3; 2]| ends.map(|end| (end + 0.0).to_array().map(f64::to_bits));
+    key(a).cmp(&key(b))
 }

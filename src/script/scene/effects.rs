@@ -2,7 +2,7 @@
 //!
 //! An effect changes the draft only once it has returned, so one that raises has changed nothing.
 
-use glam::{DVec2, DVec3, Vec4};
+use glam::{DVec2, DVec3, Vec3, Vec4};
 use mlua::{Buffer, Function, Lua, Table};
 
 use super::reader::{Effect, Reader, Use};
@@ -28,8 +28,8 @@ struct Members {
 /// What an effect returned.
 #[derive(Default)]
 struct Changes {
-    /// By member polygon: its colour, and whether it is flat. A removed one has no opacity.
-    colors: Vec<(Vec4, bool)>,
+    /// By member polygon: its colour, and its contrast if that was set. A removed one has no opacity.
+    colors: Vec<(Vec4, Option<f32>)>,
     /// With their places.
     polygons: Vec<(usize, Polygon)>,
     lines: Vec<crate::sort::Lines>,
@@ -49,7 +49,9 @@ struct Runner<'a> {
     number: u32,
 }
 
-pub fn run(lua: &Lua, draft: &mut Draft, surfaces: &Surfaces, effects: &[Effect]) -> mlua::Result<()> {
+/// Returns how many failed.
+pub fn run(lua: &Lua, draft: &mut Draft, surfaces: &Surfaces, effects: &[Effect]) -> mlua::Result<usize> {
+    let mut failed = 0;
     let mut all: Vec<Members> = effects.iter().map(|_| Members::default()).collect();
     let owned = |looks: &mut dyn Iterator<Item = &Look>| -> Vec<(usize, usize)> {
         looks.enumerate().filter_map(|(index, look)| Some((look.effect? as usize, index))).collect()
@@ -73,10 +75,16 @@ pub fn run(lua: &Lua, draft: &mut Draft, surfaces: &Surfaces, effects: &[Effect]
         match runner.ask(effect).map_err(Failure::from) {
             Ok(changes) => runner.apply(effect, changes),
             Err(failure) if failure.kind == FailureKind::Stopped => return Err(failure.into()),
-            Err(failure) => globals::report(
-                lua,
-                format!("The effect '{}' failed, so its items are drawn unchanged: {failure}", effect.name),
-            )?,
+            Err(failure) => {
+                failed += 1;
+                globals::report(
+                    lua,
+                    format!(
+                        "The effect '{}' failed, so its items are drawn unchanged: {failure}",
+                        effect.name
+                    ),
+                )?
+            }
         }
         if let Some(outer) = effect.parent.map(|parent| &mut all[parent as usize]) {
             outer.polygons.append(&mut runner.members.polygons);
@@ -89,7 +97,7 @@ pub fn run(lua: &Lua, draft: &mut Draft, surfaces: &Surfaces, effects: &[Effect]
         placed.sort_by_key(|(place, _)| *place);
         draft.polygons = placed.into_iter().map(|(_, polygon)| polygon).collect();
     }
-    Ok(())
+    Ok(failed)
 }
 
 /// As Lua has it: red, green and blue from 0 to 255, and opacity from 0 to 1.
@@ -103,6 +111,16 @@ fn color_in(item: &Fields) -> mlua::Result<Vec4> {
 
 fn tidy(color: Vec4) -> Vec4 {
     Vec4::select(color.is_nan_mask(), Vec4::ZERO, color / SCALE).clamp(Vec4::ZERO, Vec4::ONE)
+}
+
+/// With no contrast given, what is darker was multiplied, and so is its texture. What is lighter in only
+/// some channels had something added: scaling those would tint the texture.
+fn recolor(polygon: &mut Polygon, color: Vec4, contrast: Option<f32>) {
+    let ratio = (color.truncate() + 1e-3) / (polygon.look.color.truncate() + 1e-3);
+    let factor = contrast.map_or(ratio.min(Vec3::splat(ratio.min_element().max(1.0))), Vec3::splat);
+    polygon.look.color = color;
+    polygon.texture = polygon.texture.filter(|_| contrast != Some(0.0));
+    polygon.texture.iter_mut().for_each(|texture| texture.contrast *= factor);
 }
 
 impl Runner<'_> {
@@ -188,7 +206,9 @@ impl Runner<'_> {
         let colors = items::<[f32; 5]>(colors, self.members.polygons.len())?.into_iter();
         let settings = Fields::new(&settings, &["opacity", "clip"])?;
         let mut changes = Changes {
-            colors: colors.map(|own| (tidy(Vec4::from_slice(&own)), own[4] > 0.0)).collect(),
+            colors: colors
+                .map(|own| (tidy(Vec4::from_slice(&own)), Some(own[4]).filter(|&contrast| contrast >= 0.0)))
+                .collect(),
             opacity: settings.within("opacity", 0.0..=1.0)?.unwrap_or(1.0) as f32,
             clip: settings
                 .get::<[f64; 4]>("clip")?
@@ -229,9 +249,12 @@ impl Runner<'_> {
                 let (old, points) = (&draft.polygons[index], item.needed::<Vec<Point>>("points")?);
                 let new =
                     old.with_corners(&points.iter().map(|point| point.0).collect::<Vec<_>>(), &draft.lens);
-                let (look, mean) =
-                    (look(&old.look)?, old.mean.filter(|_| !matches!(item.toggle("flat"), Ok(Some(true)))));
-                changes.polygons.extend(new.map(|new| (self.places[index], Polygon { look, mean, ..new })));
+                let (color, contrast) =
+                    (color_in(&item)?, item.toggle("flat")?.unwrap_or_default().then_some(0.0));
+                changes.polygons.extend(new.map(|mut new| {
+                    recolor(&mut new, color, contrast);
+                    (self.places[index], new)
+                }));
             }
             _ => return fail("it returned something that is neither an item nor a node"),
         }
@@ -250,7 +273,7 @@ impl Runner<'_> {
                 outline: Outline::new(),
                 source: None,
                 is_back: false,
-                mean: None,
+                texture: None,
             };
             let triangles = (0..part.shape.triangles.len() as u32).map(|triangle| part.corners(triangle));
             let seen = triangles.filter_map(|corners| plain.with_corners(&corners, &self.draft.lens));
@@ -269,9 +292,8 @@ impl Runner<'_> {
 
     fn apply(&mut self, effect: &Effect, mut changes: Changes) {
         let (draft, members) = (&mut *self.draft, &mut self.members);
-        for (&index, (color, is_flat)) in members.polygons.iter().zip(changes.colors) {
-            let polygon = &mut draft.polygons[index];
-            (polygon.look.color, polygon.mean) = (color, polygon.mean.filter(|_| !is_flat));
+        for (&index, (color, contrast)) in members.polygons.iter().zip(changes.colors) {
+            recolor(&mut draft.polygons[index], color, contrast);
         }
         members.polygons.retain(|&index| draft.polygons[index].look.color.w > 0.0);
         members.polygons.extend(draft.polygons.len()..draft.polygons.len() + changes.polygons.len());

@@ -63,8 +63,9 @@ pub(in crate::script) fn draw(lua: &Lua, (node, options): (Table, Table)) -> mlu
     drop(sorted);
     let surfaces = primitive(|| Surfaces::new(&mut draft, grounds, lighting));
     vm.watchdog.next_step();
-    effects::run(lua, &mut draft, &surfaces, &effects)?;
-    let picture = Picture { list: primitive(|| draft.into()), surfaces, background, is_smooth, counts };
+    let failed_effects = effects::run(lua, &mut draft, &surfaces, &effects)?;
+    let picture =
+        Picture { list: primitive(|| draft.into()), surfaces, background, is_smooth, counts, failed_effects };
     Ok(Drawn { picture: Arc::new(picture), clicks, pixels: OnceCell::new() })
 }
 

@@ -103,10 +103,10 @@ impl<'a> Reader<'a> {
         };
         let children = self.own(node, &mut context).map_err(|error| {
             let Failure { message, .. } = Failure::from(error);
-            mlua::Error::runtime(format!(
-                "in node {} of the scene: {message}",
-                text::quoted(&context.part.look.key)
-            ))
+            mlua::Error::runtime(match &*context.part.look.key {
+                "" => format!("in the root of the scene: {message}"),
+                key => format!("in node {} of the scene: {message}", text::quoted(key)),
+            })
         })?;
         (1..).zip(&children).try_for_each(|(number, child)| self.node(child, &context, Some(number)))?;
         match (context.is_convex && !outer.is_convex)
