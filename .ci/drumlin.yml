@@ -15,6 +15,9 @@ globals:
   preset: { any: true }
   progress: { any: true }
   quietly: { any: true }
+  parse_data: { any: true }
+  read_data: { any: true }
+  read_schema: { any: true }
   read_image: { any: true }
   read_mesh: { any: true }
   refusal_of: { any: true }

@@ -9,6 +9,7 @@ in vec3 from_eye;
 centroid in vec2 place;
 in vec2 unclamped_place;
 flat in ivec3 layout_of;
+flat in int is_two_sided;
 out vec4 fragment;
 
 const int TEXTURED = 0, PLAIN = 1, STRETCH = 2, DISPLACE = 3, ARROWS = 4, LIGHT = 5, NO_BANK = 8;
@@ -138,7 +139,7 @@ void main() {
 
     if (!gl_FrontFacing) {
         normal = -normal;
-        ground = BACK;
+        if (is_two_sided == 0) ground = BACK;
     } else if (view == LIGHT) {
         fragment = vec4(mix(vec3(0.1, 0.12, 0.18), vec3(1.0, 0.97, 0.9), baked_light()), 1.0);
         return;

@@ -15,6 +15,7 @@ centroid out vec2 place;
 out vec2 unclamped_place;
 // Where the patch's paint starts in the skin, and its orders.
 flat out ivec3 layout_of;
+flat out int is_two_sided;
 
 ivec4 bytes(int index) {
     return ivec4(texelFetch(skin, ivec2(index, 0), 0) * 255.0 + 0.5);
@@ -38,7 +39,8 @@ void main() {
     else if (s == segments) t = segments - folded(segments - t, strides.z);
     else if (t == 0) s = segments - folded(segments - s, strides.w);
 
-    layout_of = ivec3(header.x | header.y << 8 | header.z << 16, 1 << (header.w & 15), 1 << (header.w >> 4));
+    layout_of = ivec3(header.x | header.y << 8 | header.z << 16, 1 << (header.w & 15), 1 << (header.w >> 4 & 7));
+    is_two_sided = header.w >> 7;
     place = vec2(ivec2(s, t) * layout_of.yz) / float(segments);
     unclamped_place = place;
     from_eye = (position + origin) - eye_fraction;

@@ -6,6 +6,7 @@ mod modelling;
 mod painting;
 mod sculpting;
 mod sorting;
+mod tiles;
 mod workshop;
 mod worlds;
 
@@ -28,6 +29,8 @@ const JOBS: &[(&str, fn())] = &[
     ("paint_dab", painting::paint_dab),
     ("auto_paint", painting::auto_paint),
     ("sort", sorting::run),
+    ("tile_edit", tiles::edit),
+    ("tile_worlds", tiles::whole),
     ("local_edit", jobs::local_edit),
     ("scaling", modelling::scaling),
     ("reload", jobs::reload),
@@ -42,6 +45,12 @@ fn main() -> ExitCode {
         && flag == jobs::OPEN_ALONE
     {
         jobs::open_alone(path.into());
+        return ExitCode::SUCCESS;
+    }
+    if let [flag, op, params @ ..] = words.as_slice()
+        && flag == tiles::OP_ALONE
+    {
+        tiles::op_alone(op, params);
         return ExitCode::SUCCESS;
     }
     if let Some(unknown) = words.iter().find(|word| JOBS.iter().all(|(name, _)| name != word)) {

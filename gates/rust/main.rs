@@ -25,6 +25,7 @@ mod sculpting;
 mod sorting;
 mod support;
 mod tessellation;
+mod tiles;
 mod window;
 mod workshop;
 mod zones;

@@ -341,8 +341,14 @@ fn patches_far_smaller_than_a_triangle_leave_one_rim_with_its_corners() {
     let ground =
         drumlin::picture::Ground::new(&terrain, &lens.unwrap(), &glam::DAffine3::IDENTITY, 12.0, false);
     assert!(ground.shape.triangles.len() < 3600);
-    let plan = |[from, to]: [DVec3; 2]| (to - from).truncate().length();
-    assert!((ground.shape.rim().into_iter().map(plan).sum::<f64>() - 480.0).abs() < 1e-3);
+    let rim = ground.shape.rim();
+    assert!(
+        rim.as_flattened()
+            .iter()
+            .all(|point| ((point.truncate() - 60.0).abs().max_element() - 60.0).abs() < 1e-3)
+    );
+    let area = rim.iter().map(|[from, to]| from.cross(*to).z / 2.0).sum::<f64>();
+    assert!((area - 14_400.0).abs() < 0.1, "{area}");
 }
 
 #[test]

@@ -23,6 +23,7 @@ fn every_op_loads_and_has_a_gate_that_calls_it_and_a_place_in_the_manual() {
         "docs/zones.md",
         "docs/checks.md",
         "docs/pictures.md",
+        "docs/tiles.md",
     ]
     .map(|page| std::fs::read_to_string(checkout(page)).unwrap())
     .concat();

@@ -162,7 +162,7 @@ fn try_op(random: &mut Rng, host: &Host, op: &OpInfo, document: &mut Document) -
 fn modelling_ops(host: &Host) -> Vec<std::sync::Arc<OpInfo>> {
     host.ops()
         .into_iter()
-        .filter(|op| !["curves", "landscape", "scene", "sculpt"].contains(&op.group.as_str()))
+        .filter(|op| !["curves", "landscape", "scene", "sculpt", "tiles"].contains(&op.group.as_str()))
         .collect()
 }
 

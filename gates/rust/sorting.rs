@@ -356,7 +356,8 @@ fn a_group_takes_one_place_and_a_convex_one_needs_no_comparisons() {
     };
     let apart = "return scene.group({ scene.box({ 4, 4, 4 }, { sort = SORT }), scene.box({ 1, 3, 3 }, { translate = { -3, -3, 0 }, sort = SORT }) })";
     assert_eq!([runs(apart, "'general'"), runs(BOXES, "'atomic'"), runs(STICKS, "'atomic'")], [2, 2, 3]);
-    assert!(runs(BOXES, "'general'") > 2);
+    let in_cycles = |kind| sorted(&scene(STICKS, kind), camera, Mode::Exact).counts.in_cycles;
+    assert!(in_cycles("'general'") > 0 && in_cycles("'atomic'") == 0);
 }
 
 #[test]

@@ -78,6 +78,9 @@ function objects.node(object, sizes)
     options.two_sided, options.lit, options.on_click, options.detail =
       true, true, pick_up, sizes and sizes.detail
     return scene.model(object.mesh, options)
+  elseif object.kind == "landscape" and data.is_bare then
+    -- It is required here, since it needs this module itself.
+    return require("drumlin.landscape").of(object):ghost()
   elseif object.kind == "water" then
     -- It is not clickable, so that the ground under it is.
     options.rotate, options.scale, options.two_sided =

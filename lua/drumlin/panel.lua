@@ -75,9 +75,10 @@ end
 --- True when it has just been pressed. Buttons are told apart by their text.
 ---@param text string
 ---@param doc? string its tooltip
+---@param selected? boolean it is drawn as the chosen one of several
 ---@return boolean
-function Ui:button(text, doc)
-  Ui.add(self, { kind = "button", text = tostring(text), doc = doc })
+function Ui:button(text, doc, selected)
+  Ui.add(self, { kind = "button", text = tostring(text), doc = doc, selected = selected })
   local is_pressed = not self.is_pressed and self.pressed == tostring(text)
   self.is_pressed = self.is_pressed or is_pressed
   return is_pressed

@@ -69,6 +69,8 @@ param.file = declarer("file")
 param.image = declarer("image")
 --- A path that the op may give to `read_mesh`.
 param.mesh = declarer("mesh")
+--- A path that the op may give to `read_data`.
+param.data = declarer("data")
 --- The name of a reference, water, a marker or a view.
 param.object = declarer("object")
 --- For `camera.named`. The panel can fill in the viewport's.

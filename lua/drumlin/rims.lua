@@ -76,6 +76,11 @@ local WELD_DISTANCE = 1.1
 ---@param to integer
 ---@return Side?, number?
 function rims.beside(terrain, side, from, to)
+  -- Walls stand on the floor without being joined to it, and tiles join by their own rules.
+  if terrain:attribute("patch", side.patch, "wall") then
+    return nil
+  end
+  local is_tile = terrain:attribute("patch", side.patch, "tile")
   local start, finish = terrain:vertex(from).position, terrain:vertex(to).position
   local reach = math.min(WELD_DISTANCE, (finish - start):length() / 8)
   for _, vertex in
@@ -86,7 +91,9 @@ function rims.beside(terrain, side, from, to)
         (terrain:vertex(vertex).position - start):length(),
         (terrain:vertex(other.to).position - finish):length()
       )
-      if other.patch ~= side.patch and gap <= reach then
+      local is_apart = terrain:attribute("patch", other.patch, "wall")
+        or is_tile and terrain:attribute("patch", other.patch, "tile")
+      if other.patch ~= side.patch and gap <= reach and not is_apart then
         return other, gap
       end
     end

@@ -49,6 +49,57 @@ function read_image(path, size) end
 ---@return Mesh
 function read_mesh(path) end
 
+--- A JSON or TOML file. In an op, the path must be the value of a `data` param.
+---@param path string
+---@return Data
+function read_data(path) end
+
+---@param text string JSON
+---@return Data
+function parse_data(text) end
+
+--- A JSON Schema that is built in: "landscape", "scene" or "toml_scene".
+---@param name string
+---@return Data
+function read_schema(name) end
+
+--- A place in it is a JSON pointer, such as "/camera/position/0", or "" for all of it.
+---@class Data
+---@field file string
+local Data = {}
+
+---@param pointer string
+---@return any
+function Data:get(pointer) end
+
+---@param pointer string
+---@return boolean
+function Data:has(pointer) end
+
+--- Sets a key of an object. An empty table is a list.
+---@param pointer string
+---@param value any
+function Data:set(pointer, value) end
+
+--- As JSON. What was not set is as it was read.
+---@return string
+function Data:text() end
+
+---@class DataProblem
+---@field place string such as "tiles[12]"
+---@field message string
+---@field missing? string the key, if the problem is that it lacks one
+
+--- The first 100 ways in which it does not fit a JSON Schema.
+---@param schema Data
+---@return DataProblem[]
+function Data:problems(schema) end
+
+--- Reads the file whose path it holds there: from its own folder, the working folder, or by the bare name.
+---@param pointer string
+---@return Data? data, boolean is_beside whether the first of those found it
+function Data:follow(pointer) end
+
 --- A terrain from any file that Drumlin opens, all selected. In an op, the path must be the value of a `file` param.
 ---@param path string
 ---@return Terrain

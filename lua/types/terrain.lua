@@ -423,6 +423,18 @@ function Terrain:attribute(level, id, name) end
 ---@return integer[] ids that have a value
 function Terrain:with_attribute(level, name) end
 
+--- The elements whose attribute is some text, in order. It costs what has changed since it was last asked.
+---@param level Level
+---@param name string
+---@param text string
+---@return integer[] ids
+function Terrain:find(level, name, text) end
+
+--- What differs from a snapshot in shape or in topology. Those that are gone are listed too.
+---@param before Terrain
+---@return integer[] edges, integer[] patches
+function Terrain:changed_since(before) end
+
 ---@param level Level
 ---@return string[]
 function Terrain:attribute_names(level) end

@@ -12,7 +12,8 @@ return {
   run = function(terrain)
     local problems = {}
     for _, patch in ipairs(terrain:selected("patch")) do
-      if terrain:has_tiles(patch) then
+      -- The top and the ends of a wall are narrow by nature.
+      if terrain:has_tiles(patch) and not terrain:attribute("patch", patch, "wall") then
         local info, west, south, east, north = terrain:patch(patch), terrain:side_lengths(patch)
         local along_s, along_t = (south + north) / 2 / info.order_s, (west + east) / 2 / info.order_t
         local long, short = math.max(along_s, along_t), math.min(along_s, along_t)

@@ -83,7 +83,7 @@ local function ground(terrain, p, style, pen)
   return node
 end
 
---- By default only under what is far wider than it is high, as land is.
+--- By default only under what is far wider than it is high, as land is. Tiles can lie above each other.
 ---@param terrain Terrain
 ---@param wanted boolean?
 ---@param color string
@@ -91,7 +91,12 @@ end
 local function plinth(terrain, wanted, color)
   local low, high = terrain:bounds()
   local width = low and high and math.max(high.x - low.x, high.y - low.y)
-  if not (low and high and width) or not (wanted or wanted == nil and width > 2.5 * (high.z - low.z)) then
+  local is_land = low
+    and high
+    and width
+    and width > 2.5 * (high.z - low.z)
+    and not table.find(terrain:attribute_names("patch"), "tile")
+  if not width or not (wanted or wanted == nil and is_land) then
     return scene.group({})
   end
   local lowest = scene.reach(scene.terrain(terrain), { { 0, 0, -1 } }) or { 0 }

@@ -57,13 +57,17 @@ pub(super) fn run(globals: &Globals, inputs: &Inputs, each: bool, as_json: bool)
     let mut findings: Vec<Finding> = host.problems().into_iter().map(unloaded).collect();
     for files in &worlds {
         // Opening checks every invariant.
-        match files::open(files, &inputs.context) {
+        match super::import::open(
+            globals,
+            &Inputs { files: files.clone(), context: inputs.context.clone(), bank: None },
+        ) {
             Ok(mut opened) => {
                 inputs.bank.iter().try_for_each(|bank| opened.use_bank(bank))?;
                 findings.extend(opened.problems.iter().cloned().map(Finding::from));
                 findings.extend(on_world(&host, &opened)?);
             }
-            Err(error) => findings.push(error.into()),
+            Err(super::Exit::File(error)) => findings.push(error.into()),
+            Err(other) => return Err(other),
         }
     }
     let errors = findings.iter().filter(|finding| finding.is_error).count();

@@ -23,7 +23,7 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command, Globals, Inputs, Output};
 use crate::files::{self, ExportOptions, FileError, Format, Opened};
-use crate::script::{Failure, Host, HostOptions, Remote, STACK_BYTES, sources};
+use crate::script::{Failure, Host, HostOptions, Remote, STACK_BYTES, exporter, sources};
 use crate::terrain::Terrain;
 use crate::workshop::Home;
 use crate::{document, editor};
@@ -32,6 +32,7 @@ use crate::{document, editor};
 enum Exit {
     /// Refused, or bad input.
     Failed(String),
+    File(FileError),
     /// The faults have been listed already.
     FoundFaults,
     Usage(clap::Error),
@@ -47,7 +48,7 @@ impl From<Failure> for Exit {
 
 impl From<FileError> for Exit {
     fn from(error: FileError) -> Self {
-        Self::Failed(error.to_string())
+        Self::File(error)
     }
 }
 
@@ -84,6 +85,7 @@ impl Exit {
     fn announce(self) -> ExitCode {
         match self {
             Self::Failed(cause) => message(format_args!("error: {cause}")),
+            Self::File(error) => message(format_args!("error: {error}")),
             Self::FoundFaults => {}
             Self::Usage(error) => {
                 let _ = error.print();
@@ -125,8 +127,9 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
             let options =
                 ExportOptions { refinement: convert.detail.refinement(), ..convert.output.options(&opened) };
             write(
+                &globals,
                 &opened.terrain,
-                convert.output.path(&opened)?.ok_or_else(|| usage("convert needs -o OUT"))?,
+                convert.output.path(&globals, &opened)?.ok_or_else(|| usage("convert needs -o OUT"))?,
                 &options,
             )
         }
@@ -256,7 +259,7 @@ fn open(globals: &Globals, inputs: &Inputs) -> Result<Opened, Exit> {
 
 impl Output {
     /// Checked before any long work starts.
-    fn path<'a>(&'a self, opened: &'a Opened) -> Result<Option<&'a Path>, Exit> {
+    fn path<'a>(&'a self, globals: &Globals, opened: &'a Opened) -> Result<Option<&'a Path>, Exit> {
         let path = match (&self.output, opened.files.as_slice()) {
             (Some(path), _) => path,
             (None, _) if !self.in_place => return Ok(None),
@@ -267,7 +270,10 @@ impl Output {
                 ));
             }
         };
-        Format::of(path)?;
+        if Format::of(path).is_err() {
+            let ops = globals.host()?.ops();
+            exporter(|| ops, path)?;
+        }
         Ok(Some(path))
     }
 
@@ -286,8 +292,13 @@ impl Output {
     }
 }
 
-fn write(terrain: &Terrain, path: &Path, options: &ExportOptions) -> Outcome {
-    tell_of(&files::export(terrain, path, options)?);
+fn write(globals: &Globals, terrain: &Terrain, path: &Path, options: &ExportOptions) -> Outcome {
+    let report = match Format::of(path) {
+        // Starting Lua would take longer than most conversions.
+        Ok(_) => files::export(terrain, path, options)?,
+        Err(_) => globals.host()?.export(terrain, path, options)?,
+    };
+    tell_of(&report);
     Ok(())
 }
 

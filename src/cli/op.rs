@@ -80,7 +80,7 @@ fn once(globals: &Globals, host: &Host, op: &OpInfo, common: &Common, matches: &
     let mut opened = open(globals, inputs)?;
     opened.terrain.select_all(Level::Patch);
     select.iter().try_for_each(|typed| select::apply(host, &mut opened.terrain, typed))?;
-    let path = if picture.is_some() { None } else { output.path(&opened)? };
+    let path = if picture.is_some() { None } else { output.path(globals, &opened)? };
     let hint =
         if inputs.files.is_empty() && op.extensions.is_empty() { "; no input file was given" } else { "" };
     let outcome =
@@ -90,9 +90,9 @@ fn once(globals: &Globals, host: &Host, op: &OpInfo, common: &Common, matches: &
         .picture
         .as_ref()
         .zip(picture)
-        .map(|(picture, path)| files::save_picture(picture, path, &options));
+        .map(|(picture, path)| files::save_picture(picture, path, &options).map_err(Failure::from));
     let report =
-        path.map(|path| files::export(&outcome.terrain, path, &options)).or(drawn).transpose().inspect_err(
+        path.map(|path| host.export(&outcome.terrain, path, &options)).or(drawn).transpose().inspect_err(
             |_| {
                 // The op's files are new, and would stand in the way of a second try.
                 options.written_by_ops.iter().for_each(|file| drop(std::fs::remove_file(file)))

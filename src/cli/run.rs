@@ -2,7 +2,7 @@
 
 use super::args::{Globals, Run};
 use super::watch::watch;
-use super::{Outcome, message, open, write};
+use super::{Outcome, message, open, tell_of};
 use crate::document::remarks;
 use crate::script::{Event, Host, ParamValue, ScriptInput};
 use crate::terrain::Level;
@@ -18,11 +18,11 @@ pub(super) fn run(globals: &Globals, run: &Run) -> Outcome {
 fn once(globals: &Globals, host: &Host, run: &Run) -> Outcome {
     let mut opened = open(globals, &run.inputs)?;
     opened.terrain.select_all(Level::Patch);
-    let path = run.output.path(&opened)?;
+    let path = run.output.path(globals, &opened)?;
     host.set_export_options(run.output.options(&opened));
     host.listen(|event| match event {
         Event::Note(note) => message(note),
-        Event::Printed(_) => {}
+        Event::Printed(_) | Event::Step(..) => {}
         Event::Called(call) => {
             call.result.iter().flat_map(|outcome| remarks(&call.op, outcome)).for_each(message)
         }
@@ -31,5 +31,9 @@ fn once(globals: &Globals, host: &Host, run: &Run) -> Outcome {
         run.set.iter().map(|(name, value)| (name.clone(), ParamValue::Text(value.clone()))).collect();
     let input = ScriptInput { args: run.args.clone(), values, is_lenient: false };
     let terrain = host.run_script_with(&run.script, &opened.terrain, &input).0?;
-    path.map_or(Ok(()), |path| write(&terrain, path, &host.export_options()))
+    path.map(|path| host.export(&terrain, path, &host.export_options()))
+        .transpose()?
+        .iter()
+        .for_each(tell_of);
+    Ok(())
 }

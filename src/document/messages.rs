@@ -77,6 +77,8 @@ pub enum Authoring {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     New,
+    /// An empty document, with the tool that adds tiles in hand.
+    NewLandscape,
     Demo,
     Open(Inputs),
     /// A new document, made by a script from these files, and again whenever the script is saved.

@@ -84,6 +84,7 @@ pub static ENTRIES: std::sync::LazyLock<Vec<Entry>> = std::sync::LazyLock::new(|
     let look = Action::Look;
     let all = [
         ("file.new", "New", Icon::File, Leave(Command::New)),
+        ("file.landscape", "New landscape", Icon::Hexagon, Leave(Command::NewLandscape)),
         ("file.open", "Open…", Icon::FolderOpen, Browse(FileJob::Open)),
         ("file.live", "Open a live script…", Icon::FilePlay, Browse(FileJob::Live)),
         ("file.demo", "Open the demo landscape", Icon::MountainSnow, Leave(Command::Demo)),

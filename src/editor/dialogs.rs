@@ -9,7 +9,7 @@ use super::theme;
 use crate::document::{Authoring, Command, Inputs, View};
 use crate::files::{self, Format};
 use crate::formats::{meshes, raster};
-use crate::script::{OpInfo, ParamKind, ParamValue, importer, sources};
+use crate::script::{OpInfo, ParamKind, ParamValue, exporter, importer, sources};
 use crate::terrain::BankLink;
 use crate::text;
 
@@ -128,7 +128,7 @@ impl FileDialog {
         let (title, hint) = match self.job {
             FileJob::Open => (
                 "Open",
-                "A .drum, .bpt, zone file, heightmap or mesh. With no name, all the zones in this folder open as one world.",
+                "A .drum, .bpt, zone file, heightmap, mesh, or tile landscape or scene. With no name, all the zones in this folder open as one world.",
             ),
             FileJob::Live => {
                 ("Open", "A Lua script. Its result is shown, and made again whenever it is saved.")
@@ -142,6 +142,7 @@ impl FileDialog {
             FileJob::Reference(_) | FileJob::Choose { kind: ParamKind::Mesh, .. } => {
                 ("Choose", "A mesh: STL, OBJ, GLB or glTF.")
             }
+            FileJob::Choose { kind: ParamKind::Data, .. } => ("Choose", "A JSON or TOML file."),
             FileJob::Choose { kind: ParamKind::File, .. } => {
                 ("Choose", "A file for the tool to read, or the name of one for it to write.")
             }
@@ -153,7 +154,7 @@ impl FileDialog {
             FileJob::Save => ("Save", "A .drum keeps everything. For other formats, use Export."),
             FileJob::Export => (
                 "Export",
-                "The extension picks the format: .glb, .obj, .bpt, .zone, .zonew or .bank. Put {zone} in the name for a file per zone.",
+                "The extension picks the format: .glb, .obj, .bpt, .zone, .zonew, .bank or .json. Put {zone} in the name for a file per zone.",
             ),
         };
         let hint = match &self.job {
@@ -265,6 +266,8 @@ impl FileDialog {
         let suits = |path: &Path| match (&self.job, Format::of(path)) {
             (FileJob::Live | FileJob::Recording | FileJob::OpsFolder, _) => sources::is_lua(path),
             (FileJob::Choose { kind: ParamKind::File, .. }, _) => true,
+            (FileJob::Choose { kind: ParamKind::Data, .. }, _) => has_extension(path, &["json", "toml"]),
+            (FileJob::Export, Err(_)) => exporter(|| self.ops.clone(), path).is_ok(),
             (FileJob::Picture, _) => has_extension(path, &files::PICTURE_EXTENSIONS),
             (FileJob::Reference(_) | FileJob::Choose { kind: ParamKind::Mesh, .. }, _) => {
                 has_extension(path, &meshes::EXTENSIONS)
@@ -351,6 +354,9 @@ impl FileDialog {
             FileJob::Recording => vec![path.clone(), path.with_extension("start.drum")],
             FileJob::Picture => {
                 files::is_svg(&path).map(|_| vec![path.clone()]).map_err(|error| error.cause)?
+            }
+            _ if exporter(|| self.ops.clone(), &path).map_err(|error| error.cause)?.is_some() => {
+                vec![path.clone()]
             }
             _ => files::targets(&view.terrain, &path).map_err(|error| error.cause)?,
         };

@@ -93,7 +93,7 @@ impl Drawing {
         }
         let at = over.or(at.filter(|_| self.is_held()));
         match kind {
-            GizmoKind::Tiles => {}
+            GizmoKind::Tiles | GizmoKind::Plane => {}
             GizmoKind::Point => paint_handles(frame, at),
             GizmoKind::Drag => {
                 let shown = self.held.as_ref().and_then(|held| held.shown.as_ref()?.params.get(&held.param));
@@ -136,7 +136,12 @@ impl Drawing {
         // So that a value that is still being typed counts for this stroke.
         frame.ui.memory_mut(egui::Memory::stop_text_input);
         let gesture = if kind.is_brush() {
-            Gesture::Stroke(Stroke::new(gizmo.kind, frame.picker, at))
+            Gesture::Stroke(Stroke::new(
+                gizmo.kind,
+                frame.view.guide.anchor.filter(|_| kind == GizmoKind::Plane),
+                frame.picker,
+                at,
+            ))
         } else if kind == GizmoKind::Drag {
             let Some(start) = frame.picker.place(at) else { return };
             Gesture::Drag(start)

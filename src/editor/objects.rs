@@ -51,6 +51,7 @@ fn row(ui: &mut Ui, view: &View, object: &Object, actions: &mut Vec<Action>) {
         "water" => Icon::Droplets,
         "marker" => Icon::MapPin,
         "view" => Icon::Video,
+        "landscape" => Icon::Hexagon,
         _ => Icon::Package,
     };
     let color = if missing.is_some() { theme::WARNING } else { theme::TEXT };
@@ -65,6 +66,10 @@ fn row(ui: &mut Ui, view: &View, object: &Object, actions: &mut Vec<Action>) {
         (Some(mesh), _) => (
             format!("{} is missing. Click to find it.", mesh.path.display()),
             Action::Browse(super::dialogs::FileJob::Reference(object.name.clone())),
+        ),
+        _ if object.kind == "landscape" => (
+            "Add tiles to it".to_owned(),
+            Action::Send(Command::PickUp(tool("add_tile", [("landscape", Text(object.name.clone()))]))),
         ),
         (_, Some(pose)) => ("Look from here".to_owned(), Action::Look(Look::Through(pose))),
         _ => (

@@ -116,7 +116,7 @@ fn row(
         ui.spacing_mut().item_spacing.x = 3.0;
         let has_list = !suggestions(param.kind, terrain).is_empty();
         let asks = match param.kind {
-            ParamKind::Image | ParamKind::Mesh | ParamKind::File => {
+            ParamKind::Image | ParamKind::Mesh | ParamKind::Data | ParamKind::File => {
                 Some(Request::Browse(FileJob::Choose { param: param.name.clone(), kind: param.kind }))
             }
             ParamKind::Camera => Some(Request::Camera(param.name.clone())),

@@ -107,7 +107,17 @@ impl<'a> Picker<'a> {
         self.first_hit(self.camera.ray(at))
     }
 
-    /// The same, in centimetres, so that it reads well as text.
+    /// On a plane, given by a point and a normal, or else on the ground.
+    pub fn drawn_on(self, plane: Option<(DVec3, DVec3)>, at: Pos2) -> Option<DVec3> {
+        let Some((point, normal)) = plane else { return self.ground(at).map(|hit| hit.position) };
+        let ray = self.camera.ray(at);
+        let distance = normal.dot(point - ray.origin) / normal.dot(ray.direction);
+        // Near the horizon, one pixel would cross the world.
+        (distance > 0.0 && normal.dot(ray.direction).abs() > 0.03)
+            .then(|| ray.origin + ray.direction * distance)
+    }
+
+    /// On the ground, in centimetres, so that it reads well as text.
     pub fn place(self, at: Pos2) -> Option<DVec3> {
         self.ground(at).map(|hit| (hit.position * 100.0).round() / 100.0)
     }

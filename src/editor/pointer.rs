@@ -92,9 +92,11 @@ impl Pointer {
                 .input(|input| input.pointer.latest_pos())
                 .filter(|_| !is_navigating && response.contains_pointer());
             let place = match kind {
-                GizmoKind::Tiles => over
-                    .and_then(|at| frame.picker.ground(at))
-                    .map(|hit| super::clicks::path(&[hit.position])),
+                GizmoKind::Tiles | GizmoKind::Plane => over
+                    .and_then(|at| {
+                        frame.picker.drawn_on(view.guide.anchor.filter(|_| kind == GizmoKind::Plane), at)
+                    })
+                    .map(|point| super::clicks::path(&[point])),
                 GizmoKind::Point => over
                     .filter(|_| !self.drawing.is_held())
                     .and_then(|at| frame.picker.place(at))
@@ -338,6 +340,10 @@ fn select(ui: &Ui, view: &View, picked: Vec<Picked>) -> Command {
             Picked::Element(element) => numbers.push(element.number),
             Picked::Control(control) => controls.push(control),
         }
+    }
+    if view.terrain.workspace.level == Level::Patch {
+        let patches = numbers.into_iter().filter_map(|number| view.terrain.patches.find(number)).collect();
+        numbers = view.terrain.whole_tiles(patches).into_iter().map(Id::number).collect();
     }
     if controls.is_empty() {
         Command::Select { level: view.terrain.workspace.level, numbers, mode }

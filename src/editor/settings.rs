@@ -131,8 +131,8 @@ impl Tools {
                 Widget::Bar { fraction, text } => {
                     drop(ui.add(ProgressBar::new(*fraction).text(text).corner_radius(3.0)))
                 }
-                Widget::Button { text, doc } => {
-                    let button = ui.button(text);
+                Widget::Button { text, doc, is_selected } => {
+                    let button = ui.add(Button::new(text).selected(*is_selected));
                     let button = if doc.is_empty() { button } else { button.on_hover_text(doc) };
                     actions.extend(button.clicked().then(|| Action::Send(Command::Press(text.clone()))));
                 }

@@ -17,6 +17,8 @@ const JUMP: f64 = 25.0;
 
 pub struct Stroke {
     kind: GizmoKind,
+    /// A point and a normal. With none, it is drawn on the ground.
+    plane: Option<(DVec3, DVec3)>,
     pointer: DVec2,
     /// Along the track, since the last pick.
     travelled: f64,
@@ -29,9 +31,9 @@ fn wide(at: Pos2) -> DVec2 {
 
 impl Stroke {
     /// `picker` has the ground as it is when the stroke begins, here and in every later call.
-    pub fn new(kind: GizmoKind, picker: Picker, at: Pos2) -> Self {
-        let mut stroke = Self { kind, pointer: wide(at), travelled: 0.0, runs: vec![Vec::new()] };
-        add_hit(&mut stroke.runs, picker, wide(at));
+    pub fn new(kind: GizmoKind, plane: Option<(DVec3, DVec3)>, picker: Picker, at: Pos2) -> Self {
+        let mut stroke = Self { kind, plane, pointer: wide(at), travelled: 0.0, runs: vec![Vec::new()] };
+        add_hit(&mut stroke.runs, plane, picker, wide(at));
         stroke
     }
 
@@ -39,7 +41,7 @@ impl Stroke {
         let (from, (direction, length)) = (self.pointer, (wide(at) - self.pointer).normalize_and_length());
         let mut reached = STEP - self.travelled;
         while self.kind != GizmoKind::Pull && reached <= length {
-            add_hit(&mut self.runs, picker, from + direction * reached);
+            add_hit(&mut self.runs, self.plane, picker, from + direction * reached);
             reached += STEP;
         }
         (self.pointer, self.travelled) = (wide(at), STEP - (reached - length));
@@ -57,7 +59,7 @@ impl Stroke {
                 );
             }
             (GizmoKind::Pull, None) => {}
-            _ => add_hit(&mut runs, picker, self.pointer),
+            _ => add_hit(&mut runs, self.plane, picker, self.pointer),
         }
         runs.retain(|run| !run.is_empty());
         // Millimetres, so that the path reads well as text.
@@ -72,16 +74,15 @@ fn narrow(at: DVec2) -> Pos2 {
 }
 
 /// The pen is lifted where the pointer leaves the ground, or crosses a ridge to ground behind it.
-fn add_hit(runs: &mut Vec<Vec<DVec3>>, picker: Picker, at: DVec2) {
-    let (hit, last) = (picker.ground(narrow(at)), runs.last().and_then(|run| run.last().copied()));
-    let gap = hit.zip(last).map(|(hit, last)| {
-        hit.position.distance(last) / (STEP * picker.camera.metres_per_point(hit.position))
-    });
+fn add_hit(runs: &mut Vec<Vec<DVec3>>, plane: Option<(DVec3, DVec3)>, picker: Picker, at: DVec2) {
+    let (hit, last) = (picker.drawn_on(plane, narrow(at)), runs.last().and_then(|run| run.last().copied()));
+    let gap =
+        hit.zip(last).map(|(hit, last)| hit.distance(last) / (STEP * picker.camera.metres_per_point(hit)));
     if last.is_some() && gap.is_none_or(|gap| gap > JUMP) {
         runs.push(Vec::new());
     }
     if let (Some(run), Some(hit)) = (runs.last_mut(), hit.filter(|_| gap.is_none_or(|gap| gap > 1e-3))) {
-        run.push(hit.position);
+        run.push(hit);
     }
 }
 

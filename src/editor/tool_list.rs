@@ -10,10 +10,11 @@ use super::tools::Tools;
 use super::{params, theme};
 use crate::document::{Command, View};
 use crate::script::OpInfo;
+use crate::terrain::{Element, Level};
 use crate::text;
 
 /// In the order of the work. Any other folder's name comes after these.
-const GROUPS: [(&str, Icon); 16] = [
+const GROUPS: [(&str, Icon); 17] = [
     ("make", Icon::Grid2x2Plus),
     ("select", Icon::MousePointer2),
     ("move", Icon::Move3d),
@@ -23,6 +24,7 @@ const GROUPS: [(&str, Icon); 16] = [
     ("topology", Icon::Boxes),
     ("sculpt", Icon::Shovel),
     ("landscape", Icon::Mountain),
+    ("tiles", Icon::Hexagon),
     ("curves", Icon::Route),
     ("paint", Icon::Paintbrush),
     ("mapping", Icon::LayoutGrid),
@@ -115,15 +117,26 @@ impl Tools {
 
     /// What applies at the current level.
     pub fn menu(&mut self, ui: &mut Ui, view: &View, keys: &Keys, commands: &mut Vec<Command>) {
+        let mut item = |ui: &mut Ui, op: &OpInfo| {
+            let button =
+                Button::new((theme::icon(icon(op)), op.label.as_str())).shortcut_text(keys.text(&op.name));
+            if ui.add(button.wrap_mode(egui::TextWrapMode::Extend)).on_hover_text(&op.doc).clicked() {
+                commands.extend(self.invoke(op));
+            }
+        };
+        let first = view.terrain.workspace.selected(Level::Patch).iter().next();
+        let suits = |name: &String| {
+            first.is_some_and(|number| {
+                view.terrain.attributes.get(Element { level: Level::Patch, number }, name).is_some()
+            })
+        };
+        for ops in grouped(view.ops.iter().filter(|op| op.menu.as_ref().is_some_and(suits))) {
+            ops.into_iter().for_each(|op| item(ui, op));
+            ui.separator();
+        }
         for ops in grouped(view.ops.iter().filter(|op| op.applies_at(view.terrain.workspace.level))) {
             ui.menu_button((theme::icon(group_icon(&ops[0].group)), text::title(&ops[0].group)), |ui| {
-                for op in ops {
-                    let button = Button::new((theme::icon(icon(op)), op.label.as_str()))
-                        .shortcut_text(keys.text(&op.name));
-                    if ui.add(button.wrap_mode(egui::TextWrapMode::Extend)).on_hover_text(&op.doc).clicked() {
-                        commands.extend(self.invoke(op));
-                    }
-                }
+                ops.iter().for_each(|op| item(ui, op))
             });
         }
     }

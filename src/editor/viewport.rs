@@ -82,6 +82,11 @@ impl Viewport {
         {
             (self.camera.cut, self.roaming) = (None, None);
             self.camera.frame(view.terrain.bounds(view.terrain.patches.ids()).union(view.scenery.bounds()));
+            let start = view.terrain.objects().iter().find(|object| object.name == "Start");
+            start
+                .and_then(|view| super::camera::Pose::of(view))
+                .into_iter()
+                .for_each(|pose| self.camera.take_up(pose));
             self.first_look = (self.camera.eye, size);
         }
         let has_hidden = !view.terrain.workspace.hidden().is_empty();

@@ -1,6 +1,7 @@
 //! Terrain on disk: which format a path means, opening many files as one world, and safe writes.
 
 mod bank;
+mod data;
 mod export;
 mod link;
 mod mesh;
@@ -11,6 +12,7 @@ mod store;
 use std::path::{Path, PathBuf};
 
 pub use bank::{bank_files, is_material, open_bank};
+pub use data::{named_by, open_data};
 pub use export::{ExportOptions, Report, ZONE_PLACEHOLDER, export, targets};
 pub use link::{link_bank, missing_textures};
 pub use mesh::open_mesh;

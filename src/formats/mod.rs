@@ -3,6 +3,7 @@
 
 pub mod bank;
 pub mod bpt;
+pub mod data;
 pub mod drum;
 pub mod glb;
 pub mod meshes;

@@ -25,7 +25,7 @@ impl<'a> Cells<'a> {
     }
 
     /// Points of the `tiny` triangles that share a cube and a `kind` become their mean. Those on the rim merge
-    /// only with each other, and its corners stay, so that it does not fray. Also returns, for each triangle that is left, the one that
+    /// only with others of the same stretch, and its corners stay, so that it does not fray. Also returns, for each triangle that is left, the one that
     /// it was and how far its corners may have moved.
     pub fn merge(&self, fine: &Shape, tiny: &[u32], kind: impl Fn(usize) -> u8) -> (Shape, Vec<(u32, f32)>) {
         let (mut marks, mut targets) =
@@ -42,7 +42,11 @@ impl<'a> Cells<'a> {
         let arriving: FxHashMap<usize, _> = rim.iter().map(|side| (side[1], heading(side))).collect();
         for side in &rim {
             let is_corner = arriving.get(&side[0]).is_none_or(|before| before.dot(heading(side)) < 0.5);
-            marks[side[0]] = if is_corner { 0 } else { 2 * marks[side[0]].min(1) };
+            marks[side[0]] = if is_corner {
+                0
+            } else {
+                (2 + way(heading(side).extend(0.0).as_vec3())) * marks[side[0]].min(1)
+            };
         }
         let mut cubes = FxHashMap::<(I64Vec3, i8, [u8; 2]), u32>::default();
         let (mut sums, mut sizes): (Vec<_>, _) =
@@ -94,11 +98,14 @@ impl<'a> Cells<'a> {
                 .iter()
                 .for_each(|&point| facings[point as usize] += area(fine, triangle).normalize_or_zero());
         }
-        let way = |facing: Vec3| {
-            2 * facing.abs().max_position() as u8 + u8::from(facing[facing.abs().max_position()] < 0.0)
-        };
         Some(self.merge(fine, &tiny, |point| way(facings[point])).0)
     }
+}
+
+/// Which of the six axes it is nearest to.
+fn way(direction: Vec3) -> u8 {
+    let axis = direction.abs().max_position();
+    2 * axis as u8 + u8::from(direction[axis] < 0.0)
 }
 
 /// Twice its area, along its normal.

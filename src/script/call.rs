@@ -50,7 +50,7 @@ impl Outcome {
             Ok(files::export(terrain, path, &Default::default())?.files)
         };
         let written: Result<Vec<_>, FileError> = self.writes.iter().map(write).collect();
-        Ok(written.map_err(|error| Failure::new(FailureKind::Refused, error.to_string()))?.concat())
+        Ok(written?.concat())
     }
 }
 
@@ -103,10 +103,12 @@ impl Vm {
         let params =
             param::complete(&op.info.params, &params).or_else(|cause| fail(format!("{name}: {cause}")))?;
         if self.nesting.get() > 0 {
-            return Ok(self.watchdog.nested(|| self.run_body(lua, &op, ground, &params, &functions))?);
+            return Ok(self
+                .watchdog
+                .nested(|| self.run_body(lua, &op, ground, &params, &functions, None))?);
         }
 
-        let before = ground.borrow_mut::<Ground>()?.settle()?;
+        let before = self.settle(lua, ground)?;
         let (result, values) = match self.run_outermost(lua, &op, ground, &params, &functions) {
             Ok((outcome, values)) => (Ok(outcome), Ok(values)),
             Err(failure) => (Err(failure.clone()), Err(failure)),
@@ -154,15 +156,14 @@ impl Vm {
         self.presets.take();
         self.allow_files(&op.info, params);
         let before = ground.borrow::<Ground>()?.terrain.clone();
-        let values = self.run_body(lua, op, ground, params, functions);
+        let values = self.run_body(lua, op, ground, params, functions, None);
         self.readable.take();
         let values = values?;
         self.watchdog.next_step();
+        let mut terrain = self
+            .settle(lua, ground)
+            .map_err(|failure| failure.or_at(&op.info.file, op.run.info().line_defined))?;
         let mut ground = ground.borrow_mut::<Ground>()?;
-        let settled = ground
-            .settle()
-            .map_err(|refusal| Failure::from(refusal).or_at(&op.info.file, op.run.info().line_defined));
-        let mut terrain = settled?;
         let changed = !terrain.looks_the_same(&before);
         if !changed && !terrain.same_data(&before) {
             let workspace = std::mem::replace(&mut terrain, before).workspace;
@@ -206,7 +207,7 @@ impl Vm {
     pub(super) fn may_read(&self, path: &std::path::Path) -> mlua::Result<()> {
         match &*self.readable.borrow() {
             Some(given) if !given.iter().any(|file| file == path) => fail(
-                "an op can read only a path that the user gave in one of its 'file', 'image', 'mesh' or 'mask' params",
+                "an op can read only a path that the user gave in one of its 'file', 'image', 'mesh', 'data' or 'mask' params",
             ),
             _ if path.as_os_str().is_empty() => {
                 Err(Failure::new(FailureKind::Refused, "choose a file first").into())
@@ -236,13 +237,15 @@ impl Vm {
         self.readable.replace(Some(images.map(PathBuf::from).collect()));
     }
 
-    fn run_body(
+    /// A follower also gets the terrain as it was `earlier`.
+    pub(super) fn run_body(
         &self,
         lua: &Lua,
         op: &Op,
         ground: &AnyUserData,
         params: &Params,
         functions: &[(String, Value)],
+        earlier: Option<&Terrain>,
     ) -> Result<MultiValue, Failure> {
         if self.nesting.get() >= MAX_NESTING {
             return Err(Failure::error(format!(
@@ -254,12 +257,14 @@ impl Vm {
         let table = param_table(lua, &op.info.name, &op.info.params, params, Some(ground))?;
         functions.iter().try_for_each(|(name, function)| table.raw_set(name.as_str(), function))?;
         let before = ground.borrow::<Ground>()?.clone();
+        let earlier = earlier.map(|earlier| lua.create_userdata(Ground::new(earlier.clone()))).transpose()?;
         // Each op has random numbers of its own, so its result does not depend on its caller.
         let seed = if let Some(ParamValue::Number(seed)) = params.get("seed") { *seed } else { 0.0 };
         let writes = self.writes.borrow().len();
         let callers_random = self.random.replace(seed.into());
         self.nesting.update(|depth| depth + 1);
-        let result = self.sandbox().call(lua, &op.run, (ground, table));
+        let result = self.sandbox().call(lua, &op.run, (ground, table, earlier.as_ref()));
+        earlier.iter().for_each(|earlier| drop(earlier.destroy()));
         self.nesting.update(|depth| depth - 1);
         self.random.set(callers_random);
         if result.is_err() {

@@ -89,7 +89,7 @@ impl Console {
             let replay = if is_alone { lines.concat() } else { block(&lines, line.contains("return")) };
             let results =
                 values.iter().map(|value| Writer::new(lua, false).write(value, 0).unwrap_or_default());
-            Ok(Typed { terrain: terrain_in(&self.globals)?, results: results.collect(), replay })
+            Ok(Typed { terrain: terrain_in(lua, &self.globals)?, results: results.collect(), replay })
         });
         for (name, value) in named(&self.globals) {
             if !self.given.contains(&name) && before.get(&name) != Some(&value) {

@@ -16,7 +16,7 @@ use crate::text;
 crate::named_enum! {
     /// What an op is for. Only one that edits is told off for changing nothing.
     #[derive(Default)]
-    Purpose { #[default] Edit = "edit", Select = "select", Report = "report", Check = "check", Picture = "picture" }
+    Purpose { #[default] Edit = "edit", Select = "select", Report = "report", Check = "check", Picture = "picture", Follow = "follow" }
 }
 
 /// All that the panel, the command line and the docs know of an op.
@@ -42,8 +42,12 @@ pub struct OpInfo {
     pub gizmo: Option<Gizmo>,
     /// If not, the panel shows it only to a search.
     pub listed: bool,
-    /// Opening a file with one of these runs it, with the path as its first `image` or `mesh` param.
+    /// Opening a file with one of these runs it, with the path as its first `image`, `mesh` or `data` param.
     pub extensions: Vec<String>,
+    /// Writing a file with one of these runs it, and stores what it returns.
+    pub exports: Vec<String>,
+    /// It heads the right-click menu while a selected patch has this attribute.
+    pub menu: Option<String>,
     /// What the editor asks before it runs it.
     pub confirm: Option<String>,
 }
@@ -107,6 +111,8 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
             "icon",
             "listed",
             "extensions",
+            "exports",
+            "menu",
             "confirm",
         ],
     )?;
@@ -118,7 +124,7 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
     let gizmo = only_gizmo(gizmo, &params)?;
     let extensions: Vec<String> = fields.get("extensions")?.unwrap_or_default();
     if !extensions.is_empty() && params.iter().all(|param| !param.kind.is_imported()) {
-        return fail("an op with 'extensions' needs an 'image' or a 'mesh' param, for the file");
+        return fail("an op with 'extensions' needs an 'image', a 'mesh' or a 'data' param, for the file");
     }
     let purpose = fields.get::<Named<Purpose>>("purpose")?.unwrap_or_default().0;
     if purpose == Purpose::Picture && params.iter().any(|param| param.name == "watch") {
@@ -129,6 +135,8 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
     let info = OpInfo {
         gizmo,
         extensions,
+        exports: fields.get("exports")?.unwrap_or_default(),
+        menu: fields.get("menu")?,
         key: fields.get("key")?,
         icon: fields.get("icon")?.map(icon).transpose()?,
         confirm: fields.get("confirm")?,

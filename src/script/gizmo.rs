@@ -28,6 +28,8 @@ crate::named_enum! {
         /// A brush that goes by tiles: a path, and optionally whether Ctrl is held, and its size in steps. Its
         /// overlay gets the place under the pointer as the path.
         Tiles = "tiles",
+        /// The same with no size, on the plane through its anchor and not on the ground.
+        Plane = "plane",
         /// A place on the ground and, optionally, whether Ctrl is held and whether Shift is. Any further params are
         /// those that the handles of its overlay set.
         Point = "point",
@@ -45,7 +47,7 @@ impl GizmoKind {
     }
 
     pub fn is_brush(self) -> bool {
-        matches!(self, Self::Stroke | Self::Pull | Self::Tiles)
+        matches!(self, Self::Stroke | Self::Pull | Self::Tiles | Self::Plane)
     }
     /// It has nothing to do without the pointer.
     pub fn is_drawn(self) -> bool {
@@ -64,6 +66,7 @@ impl GizmoKind {
                 &[ParamKind::Path, ParamKind::Toggle, ParamKind::Length, ParamKind::Number]
             }
             Self::Tiles => &[ParamKind::Path, ParamKind::Toggle, ParamKind::Integer],
+            Self::Plane => &[ParamKind::Path, ParamKind::Toggle],
             Self::Point => &[ParamKind::Vector, ParamKind::Toggle, ParamKind::Toggle],
         }
     }
@@ -112,8 +115,11 @@ pub(super) fn read_gizmo(table: &Table, declared: &[Param]) -> mlua::Result<Gizm
         .iter()
         .map(|name| declared.iter().find(|param| param.name == *name).map(|param| plain(param.kind)));
     let checked = if kind == GizmoKind::Point { kind.params().len() } else { usize::MAX };
-    let needed =
-        if matches!(kind, GizmoKind::Tiles | GizmoKind::Point) { params.len().max(1) } else { usize::MAX };
+    let needed = if matches!(kind, GizmoKind::Tiles | GizmoKind::Plane | GizmoKind::Point) {
+        params.len().max(1)
+    } else {
+        usize::MAX
+    };
     if !kinds.take(checked).eq(kind.params().iter().copied().map(Some).take(needed)) {
         return fail(format!(
             "the 'params' of a {kind} gizmo must name the op's params of these kinds: {}",

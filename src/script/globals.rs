@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use glam::DVec3;
-use mlua::{Either, Function, Lua, MultiValue, Table, UserDataRef, UserDataRefMut, Value, Variadic};
+use mlua::{Function, Lua, MultiValue, Table, UserDataRefMut, Value, Variadic};
 
 use super::bindings::Ground;
 use super::convert::{Fields, Named, Whole, fail, record};
-use super::{Event, Failure, FailureKind, Params, Vm, importer, scene};
+use super::{Event, Failure, FailureKind, Params, Vm, data, importer, scene};
 use crate::files::{self, FileError};
 use crate::surface;
 use crate::terrain::{Element, Level, Terrain};
@@ -28,6 +28,9 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     globals.set("preset", lua.create_function(preset)?)?;
     globals.set("read_image", lua.create_function(super::images::read_image)?)?;
     globals.set("read_mesh", lua.create_function(scene::read_mesh)?)?;
+    globals.set("read_data", lua.create_function(data::read_data)?)?;
+    globals.set("parse_data", lua.create_function(data::parse_data)?)?;
+    globals.set("read_schema", lua.create_function(data::read_schema)?)?;
     globals.set("read_terrain", lua.create_function(read_terrain)?)?;
     globals.set("read_text", lua.create_function(read_text)?)?;
     globals.set("bulk", super::bulk::table(lua)?)?;
@@ -111,7 +114,9 @@ fn refusal_of(lua: &Lua, (function, arguments): (Function, MultiValue)) -> mlua:
 }
 
 fn progress(lua: &Lua, (fraction, text): (f32, Option<String>)) -> mlua::Result<()> {
-    Vm::of(lua).watchdog.report(if fraction.is_nan() { 0.0 } else { fraction.clamp(0.0, 1.0) }, text);
+    let (vm, fraction) = (Vm::of(lua), if fraction.is_nan() { 0.0 } else { fraction.clamp(0.0, 1.0) });
+    text.iter().for_each(|text| vm.tell(Event::Step(fraction, text)));
+    vm.watchdog.report(fraction, text);
     Ok(())
 }
 
@@ -215,19 +220,17 @@ fn open(lua: &Lua, paths: Variadic<PathBuf>) -> mlua::Result<Ground> {
     Ok(Ground::new(opened.terrain))
 }
 
-fn save(
-    lua: &Lua,
-    (saved, path): (Either<UserDataRefMut<Ground>, UserDataRef<scene::Drawn>>, PathBuf),
-) -> mlua::Result<()> {
+fn save(lua: &Lua, (saved, path): (mlua::AnyUserData, PathBuf)) -> mlua::Result<()> {
     let vm = Vm::of(lua);
     outside_ops(&vm)?;
-    let report = match saved {
-        Either::Left(mut ground) if vm.is_rehearsal.get() => return Ok(ground.settle().map(drop)?),
-        Either::Right(_) if vm.is_rehearsal.get() => return Ok(()),
-        Either::Left(mut ground) => files::export(&ground.settle()?, &path, &vm.export.borrow()),
-        Either::Right(drawn) => files::save_picture(&drawn.picture, &path, &vm.export.borrow()),
+    let options = vm.export.borrow().clone();
+    let report = match saved.borrow::<scene::Drawn>() {
+        Ok(_) if vm.is_rehearsal.get() => return Ok(()),
+        Ok(drawn) => files::save_picture(&drawn.picture, &path, &options).map_err(file_error)?,
+        Err(_) if !saved.is::<Ground>() => return fail("files.save takes a terrain or a picture"),
+        Err(_) if vm.is_rehearsal.get() => return Ok(vm.settle(lua, &saved).map(drop)?),
+        Err(_) => vm.export(lua, &vm.settle(lua, &saved)?, &path, &options)?,
     };
-    let report = report.map_err(file_error)?;
     report.notes.iter().chain([&report.summary()]).for_each(|note| vm.tell(Event::Note(note)));
     vm.watchdog.next_step();
     Ok(())

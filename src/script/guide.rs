@@ -52,7 +52,12 @@ impl Host {
         let mut guide = Guide { op: name.to_owned(), ..Guide::default() };
         let Ok(op) = self.vm.op(&self.lua, name) else { return guide };
         let failures = &mut guide.failures;
-        if op.info.gizmo.as_ref().is_some_and(|gizmo| !gizmo.kind.follows_pointer()) {
+        if op
+            .info
+            .gizmo
+            .as_ref()
+            .is_some_and(|gizmo| !gizmo.kind.follows_pointer() || gizmo.kind == super::GizmoKind::Plane)
+        {
             guide.anchor = shown(self.job(|| self.anchor(&op, (terrain, params))), failures);
         }
         if let Some(setting) = dials.filter(|_| op.info.params.iter().any(|param| param.dial.is_some())) {

@@ -6,9 +6,12 @@ mod bulk;
 mod call;
 mod console;
 mod convert;
+mod data;
 mod declaration;
+mod export;
 mod failure;
 mod falloff;
+mod following;
 mod gizmo;
 mod globals;
 mod guide;
@@ -47,6 +50,7 @@ use std::time::Duration;
 pub use call::{OpCall, Outcome};
 pub use console::{CONSOLE, Console, Typed};
 pub use declaration::{OpInfo, Purpose};
+pub use export::exporter;
 pub use failure::{Failure, FailureKind, Place};
 pub use falloff::{Falloff, MAX_FALLOFF_POINTS, NAMED_FALLOFFS};
 pub use gizmo::{Dial, DialKind, Gizmo, GizmoKind};
@@ -71,7 +75,7 @@ use self::sandbox::Sandbox;
 use self::watchdog::{Patience, Watchdog};
 use crate::files::ExportOptions;
 use crate::surface::Index;
-use crate::terrain::{Id, Terrain};
+use crate::terrain::{Id, Level, Lookup, Terrain};
 
 /// The stack that a thread needs for the deepest nesting that scripts are allowed.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -93,6 +97,8 @@ pub struct HostOptions {
 pub enum Event<'a> {
     Note(&'a str),
     Printed(&'a str),
+    /// How far it has come, and what it does now.
+    Step(f32, &'a str),
     Called(&'a OpCall),
 }
 
@@ -137,6 +143,7 @@ struct Vm {
     export: RefCell<ExportOptions>,
     /// Follows whichever terrain was last asked a spatial question.
     index: RefCell<Index>,
+    lookups: RefCell<std::collections::BTreeMap<(Level, String), Lookup>>,
     fitter: RefCell<crate::edit::Fitter>,
     images: RefCell<images::Images>,
     last_mesh: RefCell<Option<scene::Mesh>>,
@@ -212,6 +219,7 @@ impl Host {
             listener: RefCell::default(),
             export: RefCell::default(),
             index: RefCell::default(),
+            lookups: RefCell::default(),
             fitter: RefCell::default(),
             images: RefCell::default(),
             last_mesh: RefCell::default(),

@@ -15,6 +15,7 @@ pub enum Widget {
     Button {
         text: String,
         doc: String,
+        is_selected: bool,
     },
     /// The usual widgets of these params, or of all.
     Params(Vec<String>),
@@ -88,10 +89,15 @@ impl Host {
 
 fn read_widgets(tables: &[Table]) -> mlua::Result<Vec<Widget>> {
     let read = |table: &Table| {
-        let fields = Fields::new(table, &["kind", "text", "doc", "names", "fraction", "widgets"])?;
+        let fields =
+            Fields::new(table, &["kind", "text", "doc", "names", "fraction", "widgets", "selected"])?;
         let text = fields.get("text")?.unwrap_or_default();
         Ok(match fields.get::<String>("kind")?.unwrap_or_default().as_str() {
-            "button" => Widget::Button { text, doc: fields.get("doc")?.unwrap_or_default() },
+            "button" => Widget::Button {
+                text,
+                doc: fields.get("doc")?.unwrap_or_default(),
+                is_selected: fields.toggle("selected")?.unwrap_or_default(),
+            },
             "params" => Widget::Params(fields.get("names")?.unwrap_or_default()),
             "bar" => Widget::Bar {
                 fraction: fields.get("fraction")?.filter(|share: &f32| share.is_finite()).unwrap_or(0.0),

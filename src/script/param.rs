@@ -39,6 +39,7 @@ crate::named_enum! {
         /// Paths that it may read.
         Image = "image",
         Mesh = "mesh",
+Data = "data",
         /// An expression for `drumlin.mask`. A script may pass a function instead.
         Mask = "mask",
         Pair = "pair",
@@ -61,7 +62,7 @@ impl ParamKind {
 
     /// It can be the file that an op with extensions opens.
     pub fn is_imported(self) -> bool {
-        matches!(self, Self::Image | Self::Mesh)
+        matches!(self, Self::Image | Self::Mesh | Self::Data)
     }
 
     pub fn is_path(self) -> bool {
@@ -179,6 +180,7 @@ impl Param {
             ParamKind::Layer => "a layer's name",
             ParamKind::File | ParamKind::Image => "a file's path",
             ParamKind::Curve => "a curve's name",
+            ParamKind::Data => "the path of a .json or a .toml",
             ParamKind::Mesh => "the path of an .stl, .obj, .glb or .gltf",
             ParamKind::Object => "an object's name",
             ParamKind::Camera => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use mlua::{AnyUserData, Function, IntoLua, Lua, Table, UserDataRefMut, Value};
+use mlua::{AnyUserData, Function, IntoLua, Lua, Table, Value};
 
 use super::bindings::{Ground, Snapshot};
 use super::convert::fail;
@@ -54,7 +54,7 @@ impl Host {
             let (lua, name) = (&self.lua, Path::new(name));
             let environment = self.vm.environment(lua, name, script_globals(lua, name, terrain, &[])?)?;
             self.vm.sandbox().call(lua, &sandbox::chunk(lua, name, text, &environment)?, ())?;
-            terrain_in(&environment)
+            terrain_in(lua, &environment)
         })
     }
 
@@ -118,7 +118,7 @@ impl Vm {
                 Some(name) => {
                     Err(Failure::error(format!("it declares no params, so '{name}' cannot be set")))
                 }
-                None => terrain_in(&environment),
+                None => terrain_in(lua, &environment),
             }
         });
         result.map_err(
@@ -157,9 +157,10 @@ pub(super) fn script_globals(
     ])
 }
 
-pub(super) fn terrain_in(environment: &Table) -> Result<Terrain, Failure> {
-    let ground = environment.raw_get::<UserDataRefMut<Ground>>("terrain");
-    Ok(ground.map_err(|_| Failure::error("the global 'terrain' no longer holds a terrain"))?.settle()?)
+pub(super) fn terrain_in(lua: &Lua, environment: &Table) -> Result<Terrain, Failure> {
+    let ground = environment.raw_get::<AnyUserData>("terrain").ok().filter(AnyUserData::is::<Ground>);
+    Vm::of(lua)
+        .settle(lua, &ground.ok_or_else(|| Failure::error("the global 'terrain' no longer holds a terrain"))?)
 }
 
 /// `files.run`.

@@ -92,6 +92,10 @@ impl Attributes {
         }
     }
 
+    pub(super) fn column(&self, level: Level, name: &str) -> Option<&Column<Option<Attribute>>> {
+        self.by_level[level as usize].get(name)
+    }
+
     /// The names that some element of this level has a value for, in order.
     pub fn names(&self, level: Level) -> impl Iterator<Item = &str> {
         let columns = self.by_level[level as usize].iter();

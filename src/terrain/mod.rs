@@ -15,6 +15,7 @@ mod elements;
 mod ghost;
 mod ids;
 mod locks;
+mod lookup;
 mod objects;
 mod paint;
 mod refusal;
@@ -39,6 +40,7 @@ pub use elements::{
 pub use ghost::{Ghost, Haunt};
 pub use ids::{Control, EdgeId, Element, Id, Level, MAX_ID, PatchId, VertexId, ZoneId, sorted};
 pub use locks::Lock;
+pub use lookup::Lookup;
 pub use objects::{MeshFile, Object};
 pub use paint::{Color, Paint, Tile, TileLayer, WHITE};
 pub use refusal::Refusal;

@@ -223,7 +223,11 @@ impl Tessellation {
     ) -> Vec<usize> {
         let before = self.index.terrain().clone();
         let mut stale = self.index.update(terrain);
-        let repainted = terrain.repainted_since(&before).filter(|&patch| terrain.patches.contains(patch));
+        let turned = terrain
+            .relabelled_since(&before)
+            .filter(|&patch| terrain.is_two_sided(patch) != before.is_two_sided(patch));
+        let repainted =
+            terrain.repainted_since(&before).chain(turned).filter(|&patch| terrain.patches.contains(patch));
         self.repainted = sorted(repainted.map(|patch| self.index.leaf_of(patch)));
         let is_needed = !self.is_smooth && (self.maps_of.is_some() || terrain.has_paint());
         let bank = is_needed.then(|| terrain.bank.loaded().cloned()).flatten();

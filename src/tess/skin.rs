@@ -1,7 +1,7 @@
 //! A chunk's paint as one picture, which `ground.vert` and `ground.frag` read texel by texel.
 //!
 //! Two texels for each slot come first: where the patch's paint starts, or 0 for none, with its
-//! orders; then the stride of each side. Its paint is two texels a tile, as files store them, a texel
+//! orders and whether it is two-sided; then the stride of each side. Its paint is two texels a tile, as files store them, a texel
 //! for each colour and, if light is shown, a texel for every four lumels.
 
 use super::Chunk;
@@ -26,7 +26,10 @@ pub fn skin(
         };
         let [low, middle, high, _] = (paint.as_ref().map_or(0, |_| texels.len()) as u32).to_le_bytes();
         let [s, t] = terrain.patches[patch].style.orders.map(|order| order.ilog2() as u8);
-        (texels[2 * slot], texels[2 * slot + 1]) = ([low, middle, high, s | t << 4], chunk.strides[slot]);
+        (texels[2 * slot], texels[2 * slot + 1]) = (
+            [low, middle, high, s | t << 4 | u8::from(terrain.is_two_sided(patch)) << 7],
+            chunk.strides[slot],
+        );
         let Some(paint) = paint else { continue };
         texels.extend(paint.tiles.iter().flat_map(|tile| bytemuck::cast::<_, [[u8; 4]; 2]>(tile.to_bytes())));
         texels.extend(paint.colors.iter().map(|&[red, green, blue]| [red, green, blue, 255]));

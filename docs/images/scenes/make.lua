@@ -45,3 +45,28 @@ end, { refine = true, tolerance = 1 })
 files.save(sheet, "spire.obj")
 ops.add_reference(demo, { file = "spire.obj", at = { 470, 300, -8 } })
 files.save(demo, "objects.drum")
+
+local isle = new_terrain()
+ops.new_landscape(isle, { shape = "hexagon", size = 4 })
+ops.add_tile(isle, { radius = 3 })
+ops.delete_tile(isle, { at = { 1, 0 } })
+ops.add_tile(isle, { at = { -1, -3 }, width = 2, material = "sand" })
+for _, cell in ipairs({ { -1, 1 }, { 1, 2 } }) do
+  ops.wall(isle, { at = cell, height = 2, thickness = 0.6 })
+end
+ops.wall(isle, { at = { -1, 1 }, side = 5, invert = true })
+isle:select_all("patch")
+isle:displace(function(x, y)
+  return 0, 0, 2.5 * noise(3, x / 14, y / 14, 0.5)
+end)
+isle:select("patch", {})
+files.save(isle, "tiles.drum")
+
+local mazes = new_terrain()
+ops.add_tile(mazes, { shape = "hexagon", radius = 4 })
+ops.maze(mazes, { grid = "current", height = 0.6, thickness = 0.2 })
+ops.maze(
+  mazes,
+  { grid = "polar", rings = 7, size = 1.2, origin = { -17, 0, 0 }, height = 0.6, thickness = 0.2 }
+)
+files.save(mazes, "mazes.drum")

@@ -23,7 +23,7 @@ use super::worker::{Input, Shared};
 use super::{
     Command, Document, Log, Message, Recoverable, Tone, ToolUse, View, Watcher, remarks, wait_until_quiet,
 };
-use crate::files::{self, ExportOptions, FileError};
+use crate::files::{ExportOptions, FileError};
 use crate::script::{Console, Event, Failure, Host, HostOptions, Timing, sources};
 use crate::terrain::{Object, Terrain};
 use crate::workshop::Home;
@@ -62,6 +62,7 @@ fn new_host(
     host.listen(move |event| match event {
         _ if is_quiet.get() => {}
         Event::Printed(text) => log.add(Tone::Printed, text, None),
+        Event::Step(..) => {}
         Event::Note(text) => log.add(Tone::Plain, text, None),
         Event::Called(call) => {
             let said = call.result.iter().flat_map(|outcome| remarks(&call.op, outcome));
@@ -230,6 +231,11 @@ impl Session {
         }
         match command {
             Command::New => self.replace_with(Terrain::default(), "Untitled"),
+            Command::NewLandscape => {
+                self.replace_with(Terrain::default(), "Untitled");
+                self.obey(Command::Run { op: "new_landscape".to_owned(), params: Default::default() });
+                self.pick_up(ToolUse { op: "add_tile".to_owned(), params: Default::default() });
+            }
             Command::Demo => {
                 self.is_quiet.set(true);
                 match self.host.run_script(&sources::built_in("assets/demo.lua"), &Terrain::default(), &[]) {
@@ -276,7 +282,10 @@ impl Session {
             }
             Command::Export { path, only_changed } => {
                 let options = ExportOptions { only_changed, ..ExportOptions::default() };
-                self.tell_of_files(files::export(self.document.terrain(), &path, &options))
+                match self.host.export(self.document.terrain(), &path, &options) {
+                    Ok(report) => self.tell_of_files(Ok(report)),
+                    Err(failure) => self.say_failure("", &failure),
+                }
             }
             Command::PointOut(element, text) => {
                 self.view.message =

@@ -27,6 +27,8 @@ pub struct Page {
     pub cells: Vec<Cell>,
     /// It is there to be matched, and never changes.
     pub is_held: bool,
+    /// Of a tile landscape, whose rim is as twisted as the tiles that are missing from it.
+    pub is_of_landscape: bool,
     /// Sides along which no material or crossing may change.
     pub locked: [bool; 4],
     links: [[Option<(Place, u8)>; 16]; 4],
@@ -77,6 +79,8 @@ pub struct Fan {
     pub is_locked: bool,
     /// Once round, a rotation does not come back to itself.
     pub is_twisted: bool,
+    /// It goes all the way round.
+    pub is_closed: bool,
 }
 
 impl<'a> Canvas<'a> {
@@ -105,6 +109,7 @@ impl<'a> Canvas<'a> {
                 locked: terrain.patches[patch]
                     .edges()
                     .map(|edge| may_have_locks && terrain.edge_lock(edge).is_some()),
+                is_of_landscape: terrain.tile_of(patch).is_some(),
                 links: [[None; 16]; 4],
                 beyond: [0; 4],
             };
@@ -169,8 +174,12 @@ impl<'a> Canvas<'a> {
     }
 
     pub fn fan(&self, start: Place, corner: usize) -> Fan {
-        let mut fan =
-            Fan { tiles: smallvec::smallvec![(start, corner, 0)], is_locked: false, is_twisted: false };
+        let mut fan = Fan {
+            tiles: smallvec::smallvec![(start, corner, 0)],
+            is_locked: false,
+            is_twisted: false,
+            is_closed: false,
+        };
         // Out through the side that starts at the corner, and if that way ends, through the other.
         for (out, back) in [(0, 1), (3, 0)] {
             let (mut place, mut at, mut turn) = fan.tiles[0];
@@ -181,7 +190,7 @@ impl<'a> Canvas<'a> {
                 (place, at, turn) =
                     (next, (their_side + back) % 4, (turn + turn_between(side, their_side)) % 4);
                 if (place, at) == (start, corner) {
-                    fan.is_twisted = turn != 0;
+                    (fan.is_twisted, fan.is_closed) = (turn != 0, true);
                     return fan;
                 }
                 fan.tiles.push((place, at, turn));

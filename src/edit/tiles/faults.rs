@@ -124,8 +124,10 @@ impl Canvas<'_> {
         }
         // Round a twisted corner, the rotation has to jump on some side.
         let suits = |(at, theirs): (usize, super::Material)| {
-            ours[at] == theirs
-                || ours[at].set() == theirs.set() && self.fan(place, (side + at) % 4).is_twisted
+            let may_jump = |fan: super::canvas::Fan| {
+                fan.is_twisted || !fan.is_closed && self.page(place).is_of_landscape
+            };
+            ours[at] == theirs || ours[at].set() == theirs.set() && may_jump(self.fan(place, (side + at) % 4))
         };
         !far.corners.is_painted() || [start, end].into_iter().enumerate().all(suits)
     }

@@ -11,7 +11,7 @@ pub enum Mark {
     FrozenGround,
     HiddenGround,
     SelectedGround,
-    /// Only for a chunk with hidden patches. Others share one pattern.
+    /// Only where `has_own_cage`. Other chunks share one pattern.
     Cage,
     ZoneBorder,
     OpenEdge,
@@ -24,6 +24,11 @@ pub enum Mark {
 
 pub const MARK_COUNT: usize = 10;
 
+/// Hidden patches have no cage. Nor has the inside of a tile, while clicks select whole tiles.
+pub fn has_own_cage(terrain: &Terrain, chunk: &Chunk) -> bool {
+    chunk.patches.iter().any(|&patch| terrain.is_hidden(patch.element()) || terrain.tile_of(patch).is_some())
+}
+
 /// All the indices, and the range of them that each kind of mark has.
 pub fn marks(terrain: &Terrain, chunk: &Chunk) -> (Vec<u32>, [Range<usize>; MARK_COUNT]) {
     let mut lists: [Vec<u32>; MARK_COUNT] = Default::default();
@@ -31,10 +36,18 @@ pub fn marks(terrain: &Terrain, chunk: &Chunk) -> (Vec<u32>, [Range<usize>; MARK
     let is_selected =
         |wanted: Level, number: u32| level == wanted && terrain.workspace.selected(level).contains(number);
     let is_hidden = |patch: &crate::terrain::PatchId| terrain.is_hidden(patch.element());
-    let has_own_cage = chunk.patches.iter().any(is_hidden);
+    let has_own_cage = has_own_cage(terrain, chunk);
     for (slot, &id) in chunk.patches.iter().enumerate() {
         if has_own_cage && !is_hidden(&id) {
-            lists[Mark::Cage as usize].extend((0..4).flat_map(|side| grid.side_lines(slot, side)).flatten());
+            let is_spoke = |side: usize| {
+                let is_same = |other| other != id && terrain.tile_of(other) == terrain.tile_of(id);
+                level == Level::Patch
+                    && terrain.tile_of(id).is_some()
+                    && terrain.edges[terrain.patches[id].edges()[side]].patches().any(is_same)
+            };
+            lists[Mark::Cage as usize].extend(
+                (0..4).filter(|&side| !is_spoke(side)).flat_map(|side| grid.side_lines(slot, side)).flatten(),
+            );
         }
         let patch = &terrain.patches[id];
         let is_chosen = |other| {

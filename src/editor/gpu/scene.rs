@@ -11,7 +11,7 @@ use macroquad::miniquad::{
 };
 
 use super::ground::{self, Ground, Skin};
-use super::marks::{MARK_COUNT, Mark, marks};
+use super::marks::{MARK_COUNT, Mark, has_own_cage, marks};
 use super::painter::{self, Painter, Stroke, Uniforms};
 use super::target::Target;
 use super::{Buffer, Gl, things};
@@ -63,6 +63,7 @@ struct Uploaded {
     vertices: Option<[BufferId; 2]>,
     buffers: [Buffer; 2],
     skin: Skin,
+    has_own_cage: bool,
     marks: Buffer,
     mark_ranges: Option<[Range<usize>; MARK_COUNT]>,
 }
@@ -306,19 +307,20 @@ impl Scene {
                     .marks
                     .0
                     .zip(uploaded.mark_ranges.as_ref().map(|ranges| ranges[mark as usize].clone()));
-                let has_hidden = || chunk.patches.iter().any(|patch| hidden.contains(patch.number()));
+
                 let (indices, color) = match mark {
                     Mark::HiddenGround if viewport.is_isolating => continue,
                     Mark::Cage if clarity < 0.05 => continue,
                     Mark::FreeVertex | Mark::FixedVertex if clarity < 0.4 => continue,
                     Mark::FreeVertex | Mark::FixedVertex => (own, color.gamma_multiply(clarity * 0.8)),
-                    Mark::Cage if hidden.is_empty() || !has_hidden() => (
+                    Mark::Cage if !uploaded.has_own_cage => (
                         Some((
                             self.patterns[&chunk.grid][1],
                             0..chunk.patches.len() * chunk.grid.segments * 8,
                         )),
                         color.gamma_multiply(clarity),
                     ),
+                    Mark::Cage => (own, color.gamma_multiply(clarity)),
                     _ => (own, color),
                 };
                 indices
@@ -391,6 +393,7 @@ impl Scene {
         self.ground.upload(gl, &mut uploaded.skin, terrain, chunk, self.shading);
         uploaded.mark_ranges.get_or_insert_with(|| {
             let (indices, ranges) = marks(terrain, chunk);
+            uploaded.has_own_cage = has_own_cage(terrain, chunk);
             if !indices.is_empty() {
                 uploaded.marks.fill(gl, BufferType::IndexBuffer, &indices);
             }

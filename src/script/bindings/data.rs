@@ -33,6 +33,16 @@ pub(super) fn add(methods: &mut Methods) {
     methods.query("with_attribute", |_, terrain, (Named(level), name): (Named<Level>, String)| {
         Ok(List(terrain.attributes.values(level, &name).map(|(number, _)| number).collect()))
     });
+    methods.query(
+        "find",
+        |lua, terrain, (Named(level), name, text): (Named<Level>, String, mlua::BorrowedStr)| {
+            let vm = crate::script::Vm::of(lua);
+            let mut lookups = vm.lookups.borrow_mut();
+            Ok(List(
+                lookups.entry((level, name.clone())).or_default().find(terrain, level, &name, &text).to_vec(),
+            ))
+        },
+    );
     methods.query("attribute_names", |_, terrain, Named(level)| {
         Ok(terrain.attributes.names(level).map(str::to_owned).collect::<Vec<_>>())
     });

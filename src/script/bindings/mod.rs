@@ -19,9 +19,9 @@ use mlua::{
 
 pub(super) use self::sculpt::{Points, buffer_of, items};
 use super::Vm;
-use super::convert::fail;
+use super::convert::{List, fail};
 use super::timing::{Primitives, primitive};
-use crate::terrain::{Refusal, Terrain};
+use crate::terrain::{Id, Refusal, Terrain};
 use crate::{edit, text};
 
 /// A terrain in the hands of a script.
@@ -30,11 +30,13 @@ pub(super) struct Ground {
     pub terrain: Terrain,
     /// As it was when last known to be valid.
     settled: Terrain,
+    /// As it was when its followers last ran.
+    pub followed: Terrain,
 }
 
 impl Ground {
     pub fn new(terrain: Terrain) -> Self {
-        Self { settled: terrain.clone(), terrain }
+        Self { settled: terrain.clone(), followed: terrain.clone(), terrain }
     }
 
     pub fn is_settled(&self) -> bool {
@@ -44,7 +46,11 @@ impl Ground {
     /// Makes the changes so far final, or undoes them if they are not allowed.
     pub fn settle(&mut self) -> Result<Terrain, Refusal> {
         let verdict = primitive(|| edit::settle(&mut self.terrain, &self.settled));
-        *self = Self::new(if verdict.is_ok() { &self.terrain } else { &self.settled }.clone());
+        if verdict.is_ok() {
+            self.settled = self.terrain.clone()
+        } else {
+            self.terrain = self.settled.clone()
+        }
         verdict.map(|()| self.terrain.clone())
     }
 }
@@ -121,9 +127,19 @@ impl UserData for Ground {
             add(&mut methods);
         }
         methods.query("same_as", |_, terrain, Snapshot(other)| Ok(terrain.same_data(&other)));
+        methods.query("changed_since", |_, terrain, Snapshot(before)| {
+            let changes = terrain.changes_since(&before);
+            Ok((
+                List(changes.edges.into_iter().map(Id::number).collect()),
+                List(changes.patches.into_iter().map(Id::number).collect()),
+            ))
+        });
         let Methods { registry, names } = methods;
         registry.add_method("snapshot", |_, ground, ()| Ok(ground.clone()));
-        registry.add_method_mut("settle", |_, ground, ()| Ok(ground.settle().map(drop)?));
+        registry.add_function("settle", |lua, ground: mlua::AnyUserData| match Vm::of(lua) {
+            vm if vm.nesting.get() == 0 => Ok(vm.settle(lua, &ground).map(drop)?),
+            _ => Ok(ground.borrow_mut::<Ground>()?.settle().map(drop)?),
+        });
         registry.add_method_mut("drop_unused", |_, ground, ()| {
             edit::drop_unused(&mut ground.terrain, &ground.settled);
             Ok(())

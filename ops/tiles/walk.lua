@@ -1,0 +1,91 @@
+local param = require("drumlin.param")
+local scene = require("drumlin.scene")
+local walk = require("drumlin.walk")
+
+-- More would take longer to draw than the ground.
+local MOST_LINKS = 60000
+
+---@param terrain Terrain
+---@param p { from: string, to: string }
+---@return WalkGraph, integer[] sources, integer[]? path, number? length
+local function search(terrain, p)
+  local from, to, ends = walk.markers(terrain, p.from), walk.markers(terrain, p.to), { {}, {} }
+  local graph = walk.graph(terrain, from[1])
+  for which, places in ipairs({ from, to }) do
+    for index, place in ipairs(places) do
+      ends[which][index] = graph:nearest(place) or refuse("no ground is level enough to walk on")
+    end
+  end
+  return graph, ends[1], graph:path(ends[1], ends[2])
+end
+
+---@param graph WalkGraph
+---@param length number?
+---@param p { from: string, to: string }
+---@return string
+local function verdict(graph, length, p)
+  local way = length and (graph.tiles and "%d steps" or "%.1f m"):format(length)
+  return way and ("From '%s' to '%s' is %s."):format(p.from, p.to, way)
+    or ("There is no way from '%s' to '%s'."):format(p.from, p.to)
+end
+
+--- Each reached node joined to the one before it, from blue at the start to red.
+---@param graph WalkGraph
+---@param sources integer[]
+---@return Node
+local function distance_map(graph, sources)
+  local distances, previous = graph:distances(sources)
+  local furthest, count, pens = 0.0, 0, {}
+  for _, distance in pairs(distances) do
+    furthest, count = math.max(furthest, distance), count + 1
+  end
+  for shade = 0, 11 do
+    pens[shade + 1] = scene.pen({ color = { 60 + 17 * shade, 200 - 4 * (shade - 5) ^ 2, 255 - 20 * shade } })
+  end
+  for node = 1, count <= MOST_LINKS and graph.count or 0 do
+    local here, before =
+      previous[node] and graph.position(node), previous[node] and graph.position(previous[node])
+    if here and before then
+      pens[1 + math.floor(11 * distances[node] / furthest)]:add(here.x, here.y, here.z, before:unpack())
+    end
+  end
+  return scene.group(pens)
+end
+
+return {
+  label = "Walk",
+  icon = "footprints",
+  doc = "Finds the shortest way between markers, over tiles or any ground, and draws it.",
+  purpose = "report",
+  params = {
+    param.object("from", { default = "entrance", doc = "A marker, and those with its name and a number" }),
+    param.object("to", { default = "exit" }),
+    param.toggle("distances", { doc = "Also draw the way to everywhere, from blue to red" }),
+  },
+
+  ---@param terrain Terrain
+  ---@param p { from: string, to: string, distances: boolean }
+  ---@return Overlay
+  overlay = function(terrain, p)
+    local graph, sources, path, length = search(terrain, p)
+    local points = {}
+    for index, node in ipairs(path or {}) do
+      points[index] = graph.position(node)
+    end
+    local line = scene.line(points, { color = "#4dff6a", width = 3, on_top = true })
+    return { { text = verdict(graph, length, p) }, line, p.distances and distance_map(graph, sources) or nil }
+  end,
+
+  ---@param terrain Terrain
+  ---@param p { from: string, to: string }
+  ---@return number? length, Vec3[] points
+  run = function(terrain, p)
+    local graph, _, path, length = search(terrain, p)
+    local points = {}
+    for index, node in ipairs(path or {}) do
+      points[index] = graph.position(node)
+    end
+    report(verdict(graph, length, p))
+    return length, points
+  end,
+}
