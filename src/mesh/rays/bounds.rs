@@ -4,7 +4,7 @@
 
 use pulp::Simd;
 
-use super::leaf::ROUNDING;
+use super::leaf::{ROUNDING, TINY};
 use super::wide::{Lanes, Vectors, Wide, Wide3, vector};
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl Bounds {
         let (centre, radius) = (Wide3::new(simd, &self.centres) - origin, Wide3::new(simd, &self.radii));
         let normal = Wide3::new(simd, &self.normals);
         let margin =
-            (centre.abs() + radius).sum().mul_add(Wide::splat(simd, ROUNDING), Wide::splat(simd, 1e-12));
+            (centre.abs() + radius).sum().mul_add(Wide::splat(simd, ROUNDING), Wide::splat(simd, TINY));
         View {
             centre,
             radius: radius + Wide3 { x: margin, y: margin, z: margin },
@@ -96,6 +96,7 @@ impl<S: Simd> View<S> {
     }
 }
 
+/// NaN only for a ray that runs along a plane. That is a margin away from any triangle, so it does no harm.
 #[inline(always)]
 fn between_planes<S: Simd>(middle: Wide<S>, radius: Wide<S>, inverse: Wide<S>) -> [Wide<S>; 2] {
     let (one, other) = ((middle - radius) * inverse, (middle + radius) * inverse);

@@ -1,4 +1,4 @@
-//! Up to eight triangles side by side, and an f32 test that rules out most of them for a ray.
+//! Up to eight triangles side by side, and an f32 test that settles all but the close calls.
 
 use glam::Vec3;
 use pulp::Simd;
@@ -7,6 +7,8 @@ use super::wide::{LANES, Vectors, Wide, Wide3, set_vector, vector};
 
 /// More than the relative error of any of our f32 tests, which is a few times 2^-24.
 pub const ROUNDING: f32 = 2e-6;
+/// Added to sizes, so that an allowance for rounding never underflows.
+pub const TINY: f32 = 1e-9;
 
 /// Spare lanes repeat the last triangle.
 #[repr(align(32))]
@@ -39,21 +41,20 @@ impl Leaf {
     }
 
     #[inline(always)]
-    pub fn seen_from<S: Simd>(&self, simd: S, origin: Wide3<S>) -> Wedges<S> {
+    pub fn seen_from<S: Simd>(&self, simd: S, origin: Wide3<S>, reach: f32) -> Wedges<S> {
         let [a, b, c] = self.wide(simd);
         // Crossing with an edge, not with the next corner, keeps a small and far triangle precise.
         let (ab, bc, ca) = (b - a, c - b, a - c);
         let (a, b, c) = (a - origin, b - origin, c - origin);
-        let size = ab.abs().sum() + bc.abs().sum();
+        let size = (ab.abs() + bc.abs()).sum() + Wide::splat(simd, TINY);
         let slack = (a.abs().sum() + size) * size * Wide::splat(simd, ROUNDING);
         let sides = [a.cross(ab), b.cross(bc), c.cross(ca)];
-        let (volume, doubt, zero) = (sides[0].dot(bc), slack * size, Wide::splat(simd, 0.0));
-        Wedges {
-            sides,
-            slack,
-            from_behind: volume.at_least(zero - doubt),
-            from_the_front: doubt.at_least(volume),
-        }
+        let (volume, doubt) = (sides[0].dot(bc), slack * size);
+        let from_behind = volume.at_least(Wide::splat(simd, 0.0) - doubt);
+        let from_the_front = doubt.at_least(volume);
+        let furthest = a.dot(a).max(b.dot(b)).max(c.dot(c));
+        let in_reach = Wide::splat(simd, reach * reach * (1.0 - ROUNDING)).at_least(furthest);
+        Wedges { sides, slack, from_behind, from_the_front, plain: in_reach & (from_behind ^ from_the_front) }
     }
 }
 
@@ -64,15 +65,25 @@ pub struct Wedges<S> {
     /// A bit for each triangle. One whose plane holds the origin, within rounding, has both.
     from_behind: u64,
     from_the_front: u64,
+    /// Wholly within reach, and seen from one side.
+    plain: u64,
+}
+
+/// Each has a bit for a triangle.
+pub struct Hits {
+    pub possible: u64,
+    pub certain: u64,
 }
 
 impl<S: Simd> Wedges<S> {
-    /// A bit for each triangle that the ray may hit. `direction` is of unit length.
+    /// `direction` is of unit length.
     #[inline(always)]
-    pub fn candidates(&self, simd: S, direction: Vec3) -> u64 {
+    pub fn hits(&self, simd: S, direction: Vec3) -> Hits {
         let (direction, [ab, bc, ca]) = (Wide3::splat(simd, direction), self.sides);
         let (u, v, w) = (ab.dot(direction), bc.dot(direction), ca.dot(direction));
-        self.from_behind & u.min(v).min(w).at_least(Wide::splat(simd, 0.0) - self.slack)
-            | self.from_the_front & self.slack.at_least(u.max(v).max(w))
+        let (least, most) = (u.min(v).min(w), u.max(v).max(w));
+        let (over, under) = (self.slack, Wide::splat(simd, 0.0) - self.slack);
+        let possible = self.from_behind & least.at_least(under) | self.from_the_front & over.at_least(most);
+        Hits { possible, certain: possible & self.plain & (least.at_least(over) | under.at_least(most)) }
     }
 }

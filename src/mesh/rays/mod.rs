@@ -1,7 +1,7 @@
 //! Casts rays at triangles, for ambient occlusion and for single hits.
 //!
-//! Invariant: `triangle::distance` alone decides a hit. The tree and the f32 tests only spare it calls,
-//! and allow for their own rounding, so no result depends on the tree, the processor or the threads.
+//! Invariant: every result is that of `triangle::distance` on all triangles. The tree and the f32 tests
+//! allow for their own rounding, so no result depends on the tree, the processor or the threads.
 
 mod bounds;
 mod bundle;
@@ -9,6 +9,7 @@ mod fit;
 mod hemisphere;
 mod leaf;
 mod split;
+mod strays;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -43,7 +44,7 @@ impl Scene {
     ///
     /// An origin must lie off every surface, also off a wall that it stands at the foot of.
     pub fn occlusion(&self, places: &[(Vec3, Vec3)], rays: u32, reach: f32, seed: u64) -> Vec<f32> {
-        let hemisphere = &Hemisphere::new(rays.max(1), seed);
+        let (hemisphere, reach) = (&Hemisphere::new(rays.max(1), seed), reach.max(0.0));
         let mut shares = vec![0.0; places.len()];
         let tasks = places.par_chunks(PLACES_IN_A_TASK).zip(shares.par_chunks_mut(PLACES_IN_A_TASK));
         tasks.for_each(|(places, shares)| {

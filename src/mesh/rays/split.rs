@@ -60,7 +60,7 @@ pub fn by_area(items: &mut [Item]) -> usize {
     if under == 0 || under == items.len() { in_half(items) } else { under }
 }
 
-/// The same for more than `LANES` items, along their longest side and so that the first part fills its leaves.
+/// The same for over `LANES` items, along their longest side. The first part fills its leaves.
 pub fn in_half(items: &mut [Item]) -> usize {
     let (low, high) = key_range(items.iter());
     let (axis, half) = ((high - low).truncate().max_position(), items.len().div_ceil(LANES) / 2 * LANES);

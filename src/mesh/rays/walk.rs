@@ -7,9 +7,13 @@ use smallvec::SmallVec;
 use super::bundle::{Bundle, MOST_RAYS};
 use super::hemisphere::Hemisphere;
 use super::leaf::ROUNDING;
+use super::strays::Strays;
 use super::tree::{Children, Node};
 use super::triangle;
 use super::wide::{Bits, Wide3, first_bits};
+
+/// So few rays go on faster one by one than as a bundle.
+const FEW_RAYS: u32 = 6;
 
 pub struct Occlusion<'a> {
     pub root: &'a Node,
@@ -26,12 +30,13 @@ impl WithSimd for Occlusion<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { root, hemisphere, reach, places, shares } = self;
         let (mut bundle, mut stack) = (Bundle::new(hemisphere, reach), Vec::with_capacity(64));
+        let mut strays = Strays::default();
         for (&(origin, normal), share) in places.iter().zip(shares) {
             let (axes, mut hits) = (hemisphere.axes(origin, normal), 0);
             for first in (0..hemisphere.rays).step_by(MOST_RAYS) {
                 let rays = bundle.aim(simd, hemisphere, first, origin, axes);
                 stack.push(Visit { node: root, rays, gap: 0.0 });
-                hits += stopped(simd, &bundle, &mut stack).count_ones();
+                hits += stopped(simd, &bundle, &mut stack, &mut strays).count_ones();
             }
             *share = hits as f32 / hemisphere.rays as f32;
         }
@@ -48,18 +53,29 @@ struct Visit<'a> {
 
 /// Empties the stack, and returns the rays that hit something.
 #[inline(always)]
-fn stopped<S: Simd>(simd: S, bundle: &Bundle, stack: &mut Vec<Visit>) -> u64 {
+fn stopped<'a, S: Simd>(
+    simd: S,
+    bundle: &Bundle,
+    stack: &mut Vec<Visit<'a>>,
+    strays: &mut Strays<'a>,
+) -> u64 {
     let mut stopped = 0;
     while let Some(Visit { node, rays, .. }) = stack.pop() {
         if rays & !stopped == 0 {
             continue;
         }
-        let entries = bundle.enter(simd, &node.bounds, node.children.count(), rays & !stopped);
+        let entries = bundle.enter(simd, node, rays & !stopped);
         match &node.children {
             Children::Nodes(nodes) => {
                 let siblings = stack.len();
                 for child in Bits(entries.children) {
                     let (rays, gap) = (entries.rays[child], entries.squared_gaps[child]);
+                    if rays.count_ones() <= FEW_RAYS {
+                        for ray in Bits(rays) {
+                            strays.add(node, 1 << child, ray);
+                        }
+                        continue;
+                    }
                     stack.push(Visit { node: &nodes[child], rays, gap });
                     keep_nearest_last(&mut stack[siblings..]);
                 }
@@ -74,7 +90,7 @@ fn stopped<S: Simd>(simd: S, bundle: &Bundle, stack: &mut Vec<Visit>) -> u64 {
             }
         }
     }
-    stopped
+    strays.finish(simd, bundle, stopped)
 }
 
 /// One step of an insertion sort: all but the last are in order already.
@@ -123,7 +139,7 @@ impl WithSimd for Nearest<'_> {
                         continue;
                     }
                 };
-                for lane in Bits(leaf.seen_from(simd, from).candidates(simd, unit)) {
+                for lane in Bits(leaf.seen_from(simd, from, reach).hits(simd, unit).possible) {
                     if let Some(distance) = triangle::distance(origin, direction, reach, leaf.triangle(lane))
                     {
                         let hit = (distance, leaf.triangles[lane]);

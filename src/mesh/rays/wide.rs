@@ -120,11 +120,26 @@ impl<S: Simd> Wide<S> {
         lanewise!(mul_add_e_f32s, self, factor, term)
     }
 
-    /// Finite even for zero, so that no product with it is NaN.
     #[inline(always)]
     pub fn inverse(self) -> Self {
-        let Self { simd, .. } = self;
-        (Self::splat(simd, 1.0) / self).min(Self::splat(simd, 1e20)).max(Self::splat(simd, -1e20))
+        Self::splat(self.simd, 1.0) / self
+    }
+
+    /// Adds `bit` to the marks of the lanes that are less than the other's.
+    #[inline(always)]
+    pub fn mark_if_under(self, other: Self, mut marks: [u32; LANES], bit: u32) -> [u32; LANES] {
+        let Self { simd, lanes } = self;
+        let (registers, rest) = S::as_mut_simd_u32s(&mut marks);
+        for (index, marks) in registers.iter_mut().enumerate() {
+            let is_under =
+                simd.less_than_f32s(S::as_simd_f32s(&lanes).0[index], S::as_simd_f32s(&other.lanes).0[index]);
+            *marks =
+                simd.or_u32s(*marks, simd.select_u32s(is_under, simd.splat_u32s(bit), simd.splat_u32s(0)));
+        }
+        for (index, marks) in rest.iter_mut().enumerate() {
+            *marks |= if lanes[index] < other.lanes[index] { bit } else { 0 };
+        }
+        marks
     }
 
     /// A bit for each lane that is at least the other's.
