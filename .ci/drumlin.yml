@@ -3,6 +3,7 @@ base: luau
 globals:
   args: { any: true }
   files: { any: true }
+  new_mesh: { any: true }
   new_terrain: { any: true }
   noise: { any: true }
   offer: { any: true }

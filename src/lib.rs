@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` gives each module's job, and the order in which they may use each other.
 
+pub mod bake;
 pub mod bank;
 pub mod bezier;
 pub mod bounds;

@@ -51,7 +51,7 @@ pub fn whole() {
     let folder = tempfile::tempdir().unwrap();
     for side in [30, 100, 300] {
         let file: &Path = &folder.path().join("field.json");
-        worlds::host().export(&field("square", side), file, &Default::default()).unwrap();
+        worlds::host().export(&field("square", side), file, &Default::default(), &Default::default()).unwrap();
         let size = format!("width={side}\ndepth={side}");
         for words in [
             format!("maze\n{size}"),

@@ -101,7 +101,7 @@ return {
         gate.equal(census(maze({ grid = "current", seed = seed }, terrain)), { cells, cells - 1, cells })
         walks_freely(terrain)
       end
-      gate.equal(#terrain:object_names(), 3)
+      gate.equal({ #terrain:object_names(), terrain:paint_faults(terrain:all("patch")) }, { 3, {} })
     end
   end,
 
@@ -111,29 +111,38 @@ return {
       local terrain, cells, stairs = maze(params), 3 * (params.grid and 19 or 20) - 2, 0
       gate.equal(census(terrain), { cells, cells - 1, cells })
       local points = walks_freely(terrain)
-      gate.near({ points[1].z, points[#points].z }, { 0, 3 })
+      gate.near({ points[1].z, points[#points].z }, { 0, 2.04 })
       for _, tile in ipairs(tiles.all(terrain)) do
         if tile:get("stair") then
           local above = terrain:pick(tile:centroid() + vec3(0.01, 0.02, 0.2), { 0, 0, 1 })
           stairs = stairs + 1
-          assert(not above or above.distance > 1.5)
+          assert(not above or above.distance > 1)
         end
       end
       gate.equal(stairs, 2)
     end
   end,
 
+  ["a second maze stands clear, and markers that are left behind are refused"] = function()
+    local terrain = maze({ width = 3, depth = 3 }, maze({ width = 5, depth = 5 }))
+    gate.near(terrain:object("entrance 2").position, { 9.5, -0.5, 0 })
+    terrain:select_all("patch")
+    ops.move(terrain, { delta = { 0, 40, 0 } })
+    gate.refuses("the marker 'entrance' is 39.5 m from", ops.walk, terrain)
+    gate.equal(
+      #parse_data(ops.export_tiles(maze({ width = 3, depth = 3, thickness = 0 }))):get("/tiles"),
+      9 + 24 - 8 - 1
+    )
+  end,
+
   ["with cubes, whole tiles are solid"] = function()
     local terrain = maze({ width = 4, depth = 3, walls = "cube", height = 2 })
     gate.equal(census(terrain), { 12 + 11 + 1, 23, 24 })
-    gate.equal(
-      {
-        #terrain:find("patch", "class", "roof"),
-        gate.height(terrain, 2.5, 2.5),
-        gate.height(terrain, 1.5, 1.5),
-      },
-      { 63 - 24, 2, 0 }
-    )
+    gate.equal({
+      #terrain:find("patch", "class", "roof"),
+      gate.height(terrain, 2.5, 2.5),
+      gate.height(terrain, 1.5, 1.5),
+    }, { 63 - 24, 2, 0 })
     walks_freely(terrain)
     local tall = census(maze({ width = 4, depth = 3, walls = "cube", floors = 2 }))
     gate.equal({ tall[2], tall[3] }, { tall[1] - 1, tall[1] })
@@ -175,13 +184,11 @@ return {
       assert(point.z < 1)
     end
     gate.equal(
-      ops.walk(
-        raised({
-          gate.patch_at(terrain, 48, 16),
-          gate.patch_at(terrain, 48, 48),
-          gate.patch_at(terrain, 48, 80),
-        })
-      ),
+      ops.walk(raised({
+        gate.patch_at(terrain, 48, 16),
+        gate.patch_at(terrain, 48, 48),
+        gate.patch_at(terrain, 48, 80),
+      })),
       nil
     )
     gate.refuses("there is no marker 'gate'; there are entrance, exit", ops.walk, terrain, { to = "gate" })

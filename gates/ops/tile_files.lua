@@ -62,7 +62,7 @@ return {
         ops.wall(terrain, { at = { 1, 0 }, side = 1 })
       end,
       ["64 patches are not tiles"] = ops.grid,
-      ["the tile at (0, 0) is a hexagon one"] = function(terrain)
+      ["the tile at (0, 0) is not square"] = function(terrain)
         ops.new_landscape(terrain, { shape = "hexagon" })
         ops.add_tile(terrain, { at = { 0, 0 } })
       end,

@@ -276,14 +276,11 @@ return {
             end
           end
         end
-        gate.near(
-          found[1],
-          {
-            place.x * math.cos(angle) - place.y * math.sin(angle),
-            place.x * math.sin(angle) + place.y * math.cos(angle),
-            0,
-          }
-        )
+        gate.near(found[1], {
+          place.x * math.cos(angle) - place.y * math.sin(angle),
+          place.x * math.sin(angle) + place.y * math.cos(angle),
+          0,
+        })
         tile = tile_at(terrain, 0, 0)
         gate.equal({ tile:id(), tile:get("orientation"), #tile:neighbours() }, { id, step % steps, steps })
       end
@@ -368,6 +365,44 @@ return {
     gate.equal(#of_class(terrain, "wall"), 4)
     ops.delete_tile(terrain, { at = { 1, 0 } })
     gate.equal(gate.counts(terrain), { 0, 0, 0 })
+  end,
+
+  ["a wall stays whole if one of its tiles is split, or it is sculpted itself"] = function()
+    local terrain = field("square", { width = 3, depth = 1 })
+    ops.wall(terrain, { at = { 1, 0 }, side = 1 })
+    terrain:select("patch", tile_at(terrain, 1, 0).patches)
+    ops.subdivide(terrain, { densify = true })
+    terrain:select("patch", of_class(terrain, "roof"))
+    ops.move(terrain, { delta = { 0.3, 0, 1 } })
+    gate.near(
+      { plan_area(terrain, of_class(terrain, "roof")), gate.height(terrain, 2.02, 0.3), problems(terrain) },
+      { 0.1, 1, {} }
+    )
+    gate.equal(link_count(walk.over_tiles(terrain)), 1)
+  end,
+
+  ["an upright tile blocks the way, and no tile is added beside those that were moved off"] = function()
+    local terrain = field("square", { width = 3, depth = 1 })
+    ops.add_tile(terrain, { at = { 1, 0 }, part = 4 })
+    ops.add_tile(terrain, { at = { 0, 0 }, part = 4, level = -1 })
+    gate.equal(link_count(walk.over_tiles(terrain)), 1)
+    terrain:select_all("patch")
+    ops.move(terrain, { delta = { 5, 0, 0 } })
+    gate.refuses("have left the lattice", ops.add_tile, terrain, { at = { 3, 0 } })
+    gate.refuses("still has tiles", ops.delete_object, terrain)
+    ops.place(terrain, { at = { 5, 0, 0 } })
+    ops.add_tile(terrain, { at = { 3, 0 } })
+    gate.near(tile_at(terrain, 3, 0):centroid(), { 8.5, 0.5, 0 })
+  end,
+
+  ["no cell of a field is left without paint"] = function()
+    for _, terrain in ipairs({ (field("triangle", { radius = 3 })), (field("hexagon", { radius = 4 })) }) do
+      for _, patch in ipairs(terrain:all("patch")) do
+        for cell = 0, terrain:patch(patch).order_s ^ 2 - 1 do
+          assert(terrain:materials(patch, cell))
+        end
+      end
+    end
   end,
 
   ["a wall whose patches are deleted no longer blocks the way"] = function()

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use drumlin::files;
 use drumlin::terrain::{Role, Terrain};
-use drumlin::tess::{Refinement, Tessellation, triangulate};
+use drumlin::tess::Tessellation;
 use glam::DVec3;
 use serde_json::Value;
 
 use crate::banks;
 use crate::support::{Folder, assert_says, scripted};
-use crate::tessellation::{assert_watertight, assert_within, fly_over, mesh_triangles};
+use crate::tessellation::{assert_watertight, assert_within, fly_over, mesh_triangles, triangulate};
 
 pub fn corpus(path: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("DRUMLIN_CORPUS").expect("DRUMLIN_CORPUS names the corpus")).join(path)
@@ -124,9 +124,9 @@ fn patches_that_did_not_move_keep_their_bits_and_their_light() {
 fn real_terrain_has_no_crack() {
     let world = open(&zone_files());
     fly_over(&world, &mut Tessellation::default(), 5);
-    let meshes = triangulate(&world, Refinement::Tolerance(0.1)).unwrap();
-    assert_watertight(&world, mesh_triangles(&meshes), |point| point);
-    assert_within(&world, &meshes, 0.1);
+    let mesh = triangulate(&world, 0.1);
+    assert_watertight(&world, mesh_triangles(&mesh), |point| point);
+    assert_within(&world, &mesh, 0.1);
 }
 
 #[test]

@@ -165,9 +165,11 @@ fn other_readers_find_meshes_the_right_way_up_also_500_km_out() {
         assert_eq!(points.len(), 6);
     };
 
-    let glb = gltf::Gltf::open(&folder.save("a.glb", &terrain)[0]).unwrap();
+    folder.save("a.drum", &terrain);
+    ["glb", "obj"].iter().for_each(|extension| _ = folder.succeed(&format!("convert a.drum -o a.{extension}")));
+    let glb = gltf::Gltf::open(folder.path("a.glb")).unwrap();
     let node = glb.nodes().next().unwrap();
-    assert_eq!(node.name(), Some("a \"b\" #c"));
+    assert_eq!(node.name(), Some("a_Floor"));
     let (primitive, wide) = (node.mesh().unwrap().primitives().next().unwrap(), |point: [f32; 3]| {
         DVec3::from(point.map(f64::from))
     });
@@ -178,7 +180,7 @@ fn other_readers_find_meshes_the_right_way_up_also_500_km_out() {
     check(points.collect(), &reader.read_indices().unwrap().into_u32().collect::<Vec<_>>());
 
     let (models, _) =
-        tobj::load_obj(&folder.save("a.obj", &terrain)[0], &tobj::LoadOptions::default()).unwrap();
+        tobj::load_obj(folder.path("a.obj"), &tobj::LoadOptions::default()).unwrap();
     check(models[0].mesh.positions.chunks(3).map(DVec3::from_slice).collect(), &models[0].mesh.indices);
 }
 

@@ -8,13 +8,13 @@ use drumlin::script::{
     FailureKind, Host, HostOptions, OpInfo, Param, ParamKind, ParamValue, Params, Purpose, StrokePath,
 };
 use drumlin::terrain::{Id, Level, Reach, Role, SelectMode, Terrain};
-use drumlin::tess::{Detail, Refinement, Tessellation, triangulate};
+use drumlin::tess::{Detail, Tessellation};
 use fastrand::Rng;
 use glam::DVec3;
 
 use crate::corpus::{checker, open, zone_files};
 use crate::support::{Folder, made};
-use crate::tessellation::{assert_chunks_are_sound, assert_watertight, assert_within, mesh_triangles};
+use crate::tessellation::{assert_chunks_are_sound, assert_watertight, assert_within, mesh_triangles, triangulate};
 
 const TOPOLOGY: [&str; 17] = [
     "subdivide",
@@ -162,7 +162,7 @@ fn try_op(random: &mut Rng, host: &Host, op: &OpInfo, document: &mut Document) -
 fn modelling_ops(host: &Host) -> Vec<std::sync::Arc<OpInfo>> {
     host.ops()
         .into_iter()
-        .filter(|op| !["curves", "landscape", "scene", "sculpt", "tiles"].contains(&op.group.as_str()))
+        .filter(|op| !["bake", "curves", "landscape", "scene", "sculpt", "tiles"].contains(&op.group.as_str()))
         .collect()
 }
 
@@ -261,11 +261,11 @@ fn randomly_split_ground_has_no_crack_at_any_detail() {
     let terrain = made("terrain = gate.sculpted(3)
         for _ = 1, 150 do refusal_of(terrain.split, terrain, { [math.random() < 0.5 and 's' or 't'] = math.random(terrain:count('patch')) }, true) end");
     crate::tessellation::fly_over(&terrain, &mut Tessellation::default(), 8);
-    for refinement in [Refinement::Level(0), Refinement::Level(1), Refinement::Tolerance(0.02)] {
-        let meshes = triangulate(&terrain, refinement).unwrap();
-        assert_watertight(&terrain, mesh_triangles(&meshes), |point| point);
-        if let Refinement::Tolerance(tolerance) = refinement {
-            assert_within(&terrain, &meshes, tolerance);
+    for tolerance in [100.0, 2.0, 0.02] {
+        let mesh = triangulate(&terrain, tolerance);
+        assert_watertight(&terrain, mesh_triangles(&mesh), |point| point);
+        if tolerance < 1.0 {
+            assert_within(&terrain, &mesh, tolerance);
         }
     }
 }

@@ -2,17 +2,17 @@
 
 use std::collections::HashSet;
 
-use drumlin::bezier;
+use drumlin::{bake, bezier};
 use drumlin::mesh::Mesh;
 use drumlin::surface::{Index, Ray};
 use drumlin::terrain::{Role, Terrain};
-use drumlin::tess::{Detail, Refinement, Tessellation, triangulate};
+use drumlin::tess::{Detail, Tessellation};
 use glam::DVec3;
 
 use crate::support::{made, scripted, unmatched_sides};
 
 /// Rough ground in many chunks, with walls and binds of both kinds.
-fn rugged(x: f64) -> Terrain {
+pub fn rugged(x: f64) -> Terrain {
     made(&format!(
         "terrain = gate.sculpt(gate.bound(4))
         for _, patch in {{ 1, 3 }} do terrain:select('patch', patch) ops.extrude(terrain) end
@@ -36,7 +36,7 @@ pub fn assert_watertight(
         .filter(|(_, edge)| edge.role() == Role::Open)
         .map(|(edge, _)| terrain.shape().curve(edge));
     let rim: HashSet<_> = open
-        .flat_map(|curve| (0..=256).map(move |step| bezier::point(curve, f64::from(step) / 256.0)))
+        .flat_map(|curve| (0..=1024).map(move |step| bezier::point(curve, f64::from(step) / 1024.0)))
         .map(snap)
         .map(key)
         .collect();
@@ -64,12 +64,13 @@ pub fn assert_chunks_are_sound(tessellation: &Tessellation) {
     assert_watertight(terrain, triangles, snap);
 }
 
-pub fn mesh_triangles(meshes: &[Mesh]) -> impl Iterator<Item = [DVec3; 3]> {
-    meshes.iter().flat_map(|mesh| {
-        mesh.triangles
-            .iter()
-            .map(|triangle| triangle.map(|corner| mesh.points[mesh.corners[corner as usize].point as usize]))
-    })
+pub fn triangulate(terrain: &Terrain, tolerance: f64) -> Mesh {
+    let options = bake::Options { look: bake::Look::Plain, ..bake::Options::within(tolerance) };
+    bake::tessellate(terrain, &terrain.patches.ids().collect::<Vec<_>>(), &options, || true).unwrap()
+}
+
+pub fn mesh_triangles(mesh: &Mesh) -> impl Iterator<Item = [DVec3; 3]> {
+    mesh.triangles.iter().map(|&triangle| mesh.positions_of(triangle))
 }
 
 /// Flies about, checking after each move. Returns the levels that were seen.
@@ -164,30 +165,28 @@ fn controls_on_one_spot_still_have_unit_normals() {
         .iter()
         .flat_map(|chunk| chunk.normals())
         .map(|&normal| glam::Vec3::from(normal));
-    let meshes = triangulate(&terrain, Refinement::Level(4)).unwrap();
+    let mesh = triangulate(&terrain, 0.05);
     assert!(
         drawn
-            .chain(meshes[0].corners.iter().map(|corner| corner.normal))
+            .chain(mesh.corners.iter().map(|corner| corner.values.normal))
             .all(|normal| (normal.length() - 1.0).abs() < 1e-3)
     );
 }
 
 #[test]
-fn levels_and_hosts_have_their_known_triangle_counts() {
-    let count =
-        |terrain: &Terrain, level| triangulate(terrain, Refinement::Level(level)).unwrap()[0].triangles.len();
-    let grid = made("terrain = gate.sculpted(2)");
-    (0..8).for_each(|level| assert_eq!(count(&grid, level), 4 << (level + 1)));
-    assert_eq!(count(&made("terrain = gate.bound(2)"), 0), 5 + 2 * 2);
-    assert_eq!(count(&made("terrain = gate.bound(4)"), 0), 13 + 4 * 2);
+fn flat_patches_have_two_triangles_and_a_host_one_more_for_each_bound_vertex() {
+    let count = |source: &str| triangulate(&made(source), 0.05).triangles.len();
+    assert_eq!(count("terrain = gate.grid(3)"), 2 * 9);
+    assert_eq!(count("terrain = gate.bound(2)"), 3 + 2 * 2);
+    assert_eq!(count("terrain = gate.bound(4)"), 5 + 4 * 2);
 }
 
 /// Samples each triangle densely, and measures to the surface along its normal.
-pub fn assert_within(terrain: &Terrain, meshes: &[Mesh], tolerance: f64) {
+pub fn assert_within(terrain: &Terrain, mesh: &Mesh, tolerance: f64) {
     let mut index = Index::default();
     index.update(terrain);
-    let (step, mut misses) = (mesh_triangles(meshes).count().div_ceil(300), 0);
-    for [a, b, c] in mesh_triangles(meshes).step_by(step) {
+    let (step, mut misses) = (mesh_triangles(mesh).count().div_ceil(300), 0);
+    for [a, b, c] in mesh_triangles(mesh).step_by(step) {
         let normal = (b - a).cross(c - a).normalize();
         for (u, v) in [(0.33, 0.33), (0.45, 0.45), (0.1, 0.45), (0.45, 0.1), (0.2, 0.2), (0.2, 0.6)] {
             let origin = a + (b - a) * u + (c - a) * v + normal * tolerance;
@@ -203,11 +202,11 @@ pub fn assert_within(terrain: &Terrain, meshes: &[Mesh], tolerance: f64) {
 #[test]
 fn adaptive_triangles_are_watertight_and_within_the_tolerance() {
     let terrain = rugged(0.0);
-    for refinement in [Refinement::Level(0), Refinement::Level(3), Refinement::Tolerance(0.2)] {
-        let meshes = triangulate(&terrain, refinement).unwrap();
-        assert_watertight(&terrain, mesh_triangles(&meshes), |point| point);
-        if let Refinement::Tolerance(tolerance) = refinement {
-            assert_within(&terrain, &meshes, tolerance);
+    for tolerance in [100.0, 2.0, 0.2, 0.03] {
+        let mesh = triangulate(&terrain, tolerance);
+        assert_watertight(&terrain, mesh_triangles(&mesh), |point| point);
+        if tolerance < 1.0 {
+            assert_within(&terrain, &mesh, tolerance);
         }
     }
 }

@@ -260,14 +260,14 @@ mod corpus {
                 [tiles, corners, edges + opposed, shared - opposed],
                 "{name}"
             );
-            host.export(&terrain, &folder.path("out.json"), &Default::default()).unwrap();
+            host.export(&terrain, &folder.path("out.json"), &Default::default(), &Default::default()).unwrap();
             let values = [folder.path("out.json"), file]
                 .map(|file| serde_json::from_slice::<Value>(&std::fs::read(file).unwrap()).unwrap());
             assert_eq!(values[0], values[1]);
             assert_fits(&folder.path("out.json"), &corpus("tiles/landscape.schema.json"));
         }
         let scene = import(&host, &corpus("tiles/scene.json")).unwrap();
-        assert_eq!([tile_count(&scene.terrain), scene.reports.len()], [48, 6]);
+        assert_eq!([tile_count(&scene.terrain), scene.reports.len()], [48, 4]);
         assert_says(&import(&host, &corpus("tiles/scene.toml")).unwrap().reports[0], "no tiles");
         assert_says(
             import(&host, &corpus("tiles/template_landscape.json")).unwrap_err(),

@@ -16,8 +16,8 @@ function building.cell_params()
   local by_hand = { by = "coordinate" }
   return {
     param.choice("by", {
-      choices = { "pointer", "coordinate" },
-      doc = "What the panel shows. A path that is given wins either way",
+      choices = { "selection", "coordinate" },
+      doc = "Only what the panel shows",
     }),
     param.pair("at", { optional = true, when = by_hand, doc = "A cell: i and j, or q and r" }),
     param.integer("part", {
@@ -72,6 +72,7 @@ function building.cells(land, p)
   if #p.path > 0 and #p.path[1] > 0 then
     building.along(p.path, land.east:length() / 10, (land.origin + land.up * p.level).z, function(point)
       local cell = land:cell_at(point, p.level)
+      cell.part = land.shape == "square" and p.part or cell.part
       cells[#cells + 1], seen[land:describe(cell)] = not seen[land:describe(cell)] and cell or nil, true
     end)
     return cells, false

@@ -3,6 +3,7 @@
 --- lie near are done again too.
 
 local layers = require("drumlin.layers")
+local mask = require("drumlin.mask")
 local vec3 = require("drumlin.vec3")
 
 local followers = {}
@@ -110,12 +111,8 @@ function followers.follow(terrain, followed, how, work)
   data.layer = is_known and old.layer or layers.free_name(terrain, followed.name, claims)
   data.low, data.high = box_of(followed, how.reach)
   for key, value in pairs(how.params) do
-    local bare = key == "mask" and type(value) == "string" and value:lower():gsub('%b""', ""):gsub("%b''", "")
-      or ""
-    if type(value) == "function" or bare:find("image") or bare:find("selection") then
-      refuse(
-        "the mask is kept with the curve, so it cannot be the selection, a file or a function: store it with save_mask first"
-      )
+    if key == "mask" then
+      mask.check_keepable(value)
     end
     data[PARAM .. key] = value
   end

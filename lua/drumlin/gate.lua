@@ -77,12 +77,8 @@ end
 ---@return string?
 function gate.set_at(terrain, x, y)
   local hit = assert(terrain:nearest({ x, y, gate.height(terrain, x, y) }))
-  local painted = paint.read(terrain, hit.patch)
-  local s, t = hit.s * painted.order_s, hit.t * painted.order_t
-  local u, v = math.min(math.floor(s), painted.order_s - 1), math.min(math.floor(t), painted.order_t - 1)
-  local sets = terrain:materials(hit.patch, v * painted.order_s + u)
-  local corner = s - u < 0.5 and (t - v < 0.5 and 1 or 2) or (t - v < 0.5 and 4 or 3)
-  return sets and terrain:tile_sets()[sets[corner] + 1].name
+  local set = require("drumlin.tiling").set_at(terrain, hit.patch, hit.s, hit.t)
+  return set and terrain:tile_sets()[set + 1].name
 end
 
 --- Any values, tables by their contents.

@@ -1,6 +1,8 @@
 --- The corners of the tiles of some patches, as one set of points with no seams. Points count from 0.
 --- Sculpting moves the ghost at these points, and the patches are then fitted to it.
 
+local vec3 = require("drumlin.vec3")
+
 local lattice = {}
 
 local readf64, readu8 = buffer.readf64, buffer.readu8
@@ -24,6 +26,34 @@ function lattice.of(terrain, patches)
   local points = terrain:lattice_points(patches)
   local fields = { terrain = terrain, patches = patches, points = points, count = points:count(), cache = {} }
   return setmetatable(fields, Lattice)
+end
+
+--- One of the points of a buffer that has three f64 for each.
+---@param positions buffer
+---@param index integer from 0
+---@return Vec3
+function lattice.point_in(positions, index)
+  return vec3(
+    readf64(positions, 24 * index),
+    readf64(positions, 24 * index + 8),
+    readf64(positions, 24 * index + 16)
+  )
+end
+
+--- A value at any place of a patch, from those at the corners of its tiles.
+---@param info PatchInfo
+---@param s number
+---@param t number
+---@param value fun(index: integer): number from 1, row by row as `points_of` has them
+---@return number
+function lattice.between(info, s, t, value)
+  local column, row =
+    math.min(math.floor(s * info.order_s), info.order_s - 1),
+    math.min(math.floor(t * info.order_t), info.order_t - 1)
+  local u, v, first = s * info.order_s - column, t * info.order_t - row, row * (info.order_s + 1) + column + 1
+  local below = first + info.order_s + 1
+  return (1 - v) * ((1 - u) * value(first) + u * value(first + 1))
+    + v * ((1 - u) * value(below) + u * value(below + 1))
 end
 
 -- Many more would not stay in the processor's cache.

@@ -184,6 +184,17 @@ function mask.scale(points, given, values)
   end
 end
 
+--- Refuses a mask that cannot be kept in the document, to be read again later.
+---@param given Mask
+function mask.check_keepable(given)
+  local bare = type(given) == "string" and given:lower():gsub('%b""', ""):gsub("%b''", "")
+  if not bare or bare:find("image") or bare:find("selection") then
+    refuse(
+      "the mask is kept in the document, so it cannot be the selection, a file or a function: store it with save_mask first"
+    )
+  end
+end
+
 --- The lattice attribute that holds a painted mask.
 ---@param name string
 ---@return string

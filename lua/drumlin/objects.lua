@@ -1,4 +1,4 @@
---- A terrain's references, water, markers and views: finding them, and how they are drawn.
+--- A terrain's references, water, markers, props and views: finding them, and how they are drawn.
 local scene = require("drumlin.scene")
 local vec3 = require("drumlin.vec3")
 
@@ -10,7 +10,21 @@ objects.DEFAULTS = {
   reference = { turn = 0, scale = 1, color = "#d9b98c", opacity = 1, shown = true },
   water = { turn = 0, width = 100, depth = 100, color = "#3f84b4", opacity = 0.65, shown = true },
   marker = { color = "#ffd24d", shown = true },
+  props = { color = "#5f8f4a", shown = true },
 }
+
+--- In the order in which they were made.
+---@param terrain Terrain
+---@param kind string
+---@return Object[]
+function objects.of_kind(terrain, kind)
+  local found = {}
+  for _, name in ipairs(terrain:object_names()) do
+    local object = terrain:object(name) --[[@as Object]]
+    found[#found + 1] = object.kind == kind and object or nil
+  end
+  return found
+end
 
 --- It refuses if there is none.
 ---@param terrain Terrain
@@ -52,6 +66,14 @@ function objects.to_set(terrain, kind, name, stem)
   end
   return old
     or { name = name, kind = kind, position = vec3(0, 0, 0), data = table.clone(objects.DEFAULTS[kind] or {}) }
+end
+
+--- What a mesh's file suggests.
+---@param mesh Mesh
+---@return string name, "y"|"z" up
+function objects.traits_of(mesh)
+  local stem, extension = mesh.file:gsub("%c", "_"):match("^(.*)%.(.*)$")
+  return stem:sub(1, (utf8.offset(stem, 41) or 0) - 1), extension:lower() == "stl" and "z" or "y"
 end
 
 --- The node of one object, where it stands. A view, or a kind that is not known, has none.
@@ -99,7 +121,9 @@ function objects.scene(terrain, kinds, sizes)
   for _, name in ipairs(terrain:object_names()) do
     local object = terrain:object(name) --[[@as Object]]
     local is_shown = object.data.shown ~= false and (not kinds or kinds[object.kind])
-    nodes[#nodes + 1] = is_shown and objects.node(object, sizes) or nil
+    -- It is required here, since it needs this module itself.
+    local node = is_shown and object.kind == "props" and require("drumlin.props").shown(terrain, object)
+    nodes[#nodes + 1] = node or is_shown and objects.node(object, sizes) or nil
   end
   return scene.group(nodes)
 end

@@ -158,12 +158,12 @@ local function rows(terrain, land)
   for _, tile in ipairs(all) do
     local name, patch = "the tile at " .. land:describe(tile.cell), tile.patches[1]
     if land.shape ~= "square" then
-      refuse(("%s is a %s one, and this format holds only squares"):format(name, land.shape), "patch", patch)
+      refuse(("%s is not square, and this format holds only squares"):format(name), "patch", patch)
     elseif not is_plain(tile) then
       refuse(name .. " has been moved, sculpted or split, which this format cannot hold", "patch", patch)
     end
     list(tile.cell, tile.cell.part, tile.key)
-    for index, side in ipairs(tile:sides()) do
+    for index, side in ipairs(tile:get("class") == "floor" and tile:sides() or {}) do
       local edge = side.edges[1]
       if terrain:attribute("edge", edge, "wall") then
         local misfit = math.abs(terrain:attribute("edge", edge, "wall_height") - land.up.z)

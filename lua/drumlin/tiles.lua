@@ -156,8 +156,21 @@ local function rings_of(weaver, land, cells)
     end
     for place, point in ipairs(land.grid.ring(cell)) do
       local corner = corner_key(land, point)
-      known[corner] = known[corner] or before and before:find("vertex", "corner", corner)[1]
-      if not known[corner] then
+      local old = not known[corner] and before and before:find("vertex", "corner", corner)[1]
+      if old then
+        local away = terrain:position(control.vertex(old)) - land:world(point)
+        if away:cross(land.up:unit()):length() > 0.75 * land.east:length() then
+          refuse(
+            ("the tiles beside %s have left the lattice of '%s'; if they were moved, move that too with Place"):format(
+              land:describe(cell),
+              land.name
+            ),
+            "vertex",
+            old
+          )
+        end
+        known[corner] = old
+      elseif not known[corner] then
         known[corner] = weaver:vertex(land:world(point))
         terrain:set_attribute("vertex", known[corner], "corner", corner)
       end
@@ -237,8 +250,8 @@ end
 ---@class AddOptions
 ---@field class? string in place of the one that each cell implies
 ---@field only_pairs? boolean an edge that three of these cells share joins none of them
----@field package turn? integer
----@field package center? integer
+---@field turn? integer 1 gives a hexagon its other three spokes
+---@field center? integer a vertex for the middle of a lone tile
 
 --- They share corners and edges with the tiles that are there, so they take the shape of sculpted ones.
 --- It refuses a cell that has a tile already.
@@ -276,6 +289,18 @@ function tiles.paint(terrain, patches, material)
   end
   quietly(tiling.lay, terrain, parts, { set = material, rotation = "0", group = 0, seed = 0 })
   terrain:set_attribute("patch", patches, "material", set.name)
+end
+
+--- The same. But a bank may lack the `usual` material, or be missing, and then they stay bare.
+---@param terrain Terrain
+---@param patches integer[]
+---@param material string
+---@param usual string
+function tiles.paint_if_possible(terrain, patches, material, usual)
+  local refusal = #patches > 0 and refusal_of(tiles.paint, terrain, patches, material)
+  if refusal and material ~= usual then
+    refuse(refusal)
+  end
 end
 
 --- It never changes, and no other tile has had it.

@@ -42,6 +42,21 @@ function tiling.lay_params()
   }
 end
 
+--- The set at the tile corner nearest to a place on a patch.
+---@param terrain Terrain
+---@param patch integer
+---@param s number
+---@param t number
+---@return integer?
+function tiling.set_at(terrain, patch, s, t)
+  local info = terrain:patch(patch)
+  local along_s, along_t = s * info.order_s, t * info.order_t
+  local u, v =
+    math.min(math.floor(along_s), info.order_s - 1), math.min(math.floor(along_t), info.order_t - 1)
+  local sets = terrain:materials(patch, v * info.order_s + u)
+  return sets and sets[along_s - u < 0.5 and (along_t - v < 0.5 and 1 or 2) or (along_t - v < 0.5 and 4 or 3)]
+end
+
 --- The number of a set, from its name in any letter case or from its number.
 ---@param terrain Terrain
 ---@param wanted string empty for the first

@@ -102,4 +102,13 @@ function Vec3:unpack()
   return self.x, self.y, self.z
 end
 
+--- As three f64.
+---@param values buffer
+---@param at integer in bytes
+function Vec3:write(values, at)
+  buffer.writef64(values, at, self.x)
+  buffer.writef64(values, at + 8, self.y)
+  buffer.writef64(values, at + 16, self.z)
+end
+
 return vec3

@@ -1,5 +1,6 @@
 --- Where one can walk, and how far: over tiles, or over any ground.
 local lattice = require("drumlin.lattice")
+local objects = require("drumlin.objects")
 local tiles = require("drumlin.tiles")
 local vec3 = require("drumlin.vec3")
 
@@ -11,23 +12,38 @@ local walk = {}
 ---@field position fun(node: integer): Vec3? nothing if one cannot stand there
 ---@field links fun(node: integer): integer[], number[]? its neighbours, and the cost of each unless all are 1
 ---@field tiles? Tile[] by node
+---@field points? Lattice on free ground; a node is a point of it, plus 1
 ---@field edges? integer[][][] by node and link, those of the floor that it crosses
 ---@field rims? integer[][] by node, the edges that lead to no floor
 local Graph = {}
 Graph.__index = Graph
 
---- A node for each floor tile, and a link of cost 1 across each side that has no wall.
+---@param from integer
+---@param to integer
+---@return number
+local function pair(from, to)
+  return math.min(from, to) * 2 ^ 26 + math.max(from, to)
+end
+
+--- A node for each floor tile, and a link of cost 1 across each side that has no wall and no upright tile on it.
 ---@param terrain Terrain
 ---@param land? Landscape otherwise all
 ---@param through_walls? boolean
 ---@return WalkGraph
 function walk.over_tiles(terrain, land, through_walls)
-  local floors, node_of, links, edges, rims, places = {}, {}, {}, {}, {}, {}
+  local floors, node_of, links, edges, rims, places, footings = {}, {}, {}, {}, {}, {}, {}
   for _, tile in ipairs(tiles.all(terrain, land)) do
     if tile:get("class") == "floor" then
       floors[#floors + 1] = tile
       for _, patch in ipairs(tile.patches) do
         node_of[patch] = #floors
+      end
+    elseif tile:get("class") == "wall" then
+      local middle = tile:centroid()
+      for _, side in ipairs(tile:sides()) do
+        local from, to = table.unpack(terrain:edge(side.edges[1]).vertices)
+        footings[pair(from, to)] = footings[pair(from, to)]
+          or math.max(terrain:vertex(from).position.z, terrain:vertex(to).position.z) < middle.z
       end
     end
   end
@@ -46,6 +62,7 @@ function walk.over_tiles(terrain, land, through_walls)
           others[link], crossed[link] = other, crossed[link] or {}
           table.insert(crossed[link], edge)
           is_blocked[link] = is_blocked[link]
+            or next(footings) and footings[pair(table.unpack(terrain:edge(edge).vertices))]
             or not through_walls
               and (terrain:attribute("edge", edge, "wall") or terrain:attribute("edge", theirs[1], "wall"))
         end
@@ -80,16 +97,17 @@ end
 --- bridge never joins the ground under it, and cost their length.
 ---@param terrain Terrain
 ---@param steepest? number in degrees; 45 unless given
+---@param among? integer[] patches; otherwise all
 ---@return WalkGraph
-function walk.over_ground(terrain, steepest)
+function walk.over_ground(terrain, steepest, among)
   local patches, least = {}, math.cos(math.rad(steepest or 45)) - 1e-9
-  for _, patch in ipairs(terrain:all("patch")) do
+  for _, patch in ipairs(among or terrain:all("patch")) do
     patches[#patches + 1] = (terrain:attribute("patch", patch, "class") or "floor") == "floor" and patch
       or nil
   end
   local points = lattice.of(terrain, patches)
   local starts, others = points:links(true)
-  local graph = { count = points.count }
+  local graph = { count = points.count, points = points }
   ---@param point integer
   ---@return boolean
   local function is_level(point)
@@ -127,11 +145,12 @@ end
 --- Over tiles if the floor nearest to a point is a tile, and else over the ground.
 ---@param terrain Terrain
 ---@param near Vec3
+---@param steepest? number in degrees
 ---@return WalkGraph
-function walk.graph(terrain, near)
+function walk.graph(terrain, near, steepest)
   local hit = terrain:nearest(near) or refuse("there is no ground to walk on")
   return terrain:attribute("patch", hit.patch, "class") and walk.over_tiles(terrain)
-    or walk.over_ground(terrain)
+    or walk.over_ground(terrain, steepest)
 end
 
 ---@param point Vec3
@@ -241,21 +260,37 @@ function Graph:dead_ends(except)
   return found
 end
 
---- The places of the markers with a name, or with that and a number. It refuses if there is none.
+--- The markers with a name, or with that and a number. It refuses if there is none.
 ---@param terrain Terrain
 ---@param name string
----@return Vec3[]
+---@return Object[]
 function walk.markers(terrain, name)
   local found, all = {}, {}
-  for _, known in ipairs(terrain:object_names()) do
-    local object = terrain:object(known) --[[@as Object]]
-    if object.kind == "marker" then
-      all[#all + 1], found[#found + 1] =
-        known, (known == name or known:match("^(.*) %d+$") == name) and object.position or nil
-    end
+  for index, marker in ipairs(objects.of_kind(terrain, "marker")) do
+    all[index], found[#found + 1] =
+      marker.name, (marker.name == name or marker.name:match("^(.*) %d+$") == name) and marker or nil
   end
   local others = #all > 0 and table.concat(all, ", ", 1, math.min(#all, 20)) or "none"
   return found[1] and found or refuse(("there is no marker '%s'; there are %s"):format(name, others))
+end
+
+--- The node of each marker, and by node the name of one. It refuses a marker that is far from any.
+---@param markers Object[]
+---@return integer[] nodes
+---@return table<integer, string> names
+function Graph:at_markers(markers)
+  local nodes, names = {}, {}
+  for index, marker in ipairs(markers) do
+    local node = self:nearest(marker.position) or refuse("no ground is level enough to walk on")
+    local away, reach =
+      (assert(self.position(node)) - marker.position):length(),
+      self.tiles and 2 * self.tiles[node].land.east:length() or 16
+    if away > reach then
+      refuse(("the marker '%s' is %.1f m from the nearest place to stand"):format(marker.name, away))
+    end
+    nodes[index], names[node] = node, marker.name
+  end
+  return nodes, names
 end
 
 return walk

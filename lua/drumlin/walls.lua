@@ -1,6 +1,7 @@
 --- Walls that stand on the edges of a floor. The edge holds a wall's name, height and thickness, and the wall's
 --- patches are made from that, so they follow the edge. Walls of one height are joined, and mitred where they meet.
 local control = require("drumlin.control")
+local tiles = require("drumlin.tiles")
 local vec3 = require("drumlin.vec3")
 local weave = require("drumlin.weave")
 
@@ -41,6 +42,15 @@ local function mitre(spoke, following)
   return left + spoke.way * math.clamp((right - left):cross(following.way).z / sine, -most, most)
 end
 
+--- Along a bind, the wall stands on the fine edges.
+---@param terrain Terrain
+---@param edge integer
+---@return boolean
+local function can_carry(terrain, edge)
+  local info = terrain:edge(edge)
+  return #info.patches > 0 and info.role ~= "host"
+end
+
 --- The walls at a vertex, by edge, with their posts.
 ---@param terrain Terrain
 ---@param vertex integer
@@ -60,7 +70,7 @@ local function junction(terrain, vertex)
   end
   for _, edge in ipairs(terrain:vertex(vertex).edges) do
     local name = terrain:attribute("edge", edge, "wall")
-    if name and #terrain:edge(edge).patches > 0 then
+    if name and can_carry(terrain, edge) then
       local way, height =
         terrain:offset(control.handle_at(terrain, edge, vertex)),
         terrain:attribute("edge", edge, "wall_height")
@@ -156,6 +166,7 @@ end
 ---@field weavers table<integer, Weaver> by zone
 ---@field vertices table<string, integer>
 ---@field has_layers boolean
+---@field has_copied? boolean some paint
 ---@field added integer[]
 ---@field floors table<string, integer[]> the edges of each wall
 
@@ -218,6 +229,9 @@ local function renew(job, name)
   return function()
     for _, entry in ipairs(missing) do
       local part, corners, floor, weaver, is_plain, order, patch = table.unpack(entry, 1, 7)
+      if patch then
+        terrain:set("patch", patch, { manual = false })
+      end
       local edges, is_fresh = patch and terrain:patch(patch).edges, not patch and not next(paint)
       if not patch then
         local like = paint[part[1]] or paint["face 1"] or paint.sheet
@@ -228,6 +242,7 @@ local function renew(job, name)
           patch,
           { order_s = info and info.order_s or order, order_t = info and info.order_t or order }
         )
+        job.has_copied = job.has_copied or info and info.painted
         terrain:write_paint(patch, info and info.painted and job.before:read_paint(like) or nil)
         terrain:set_attribute("patch", patch, "wall", name)
         terrain:set_attribute("patch", patch, "wall_part", part[1])
@@ -275,7 +290,7 @@ function walls.rebuild(terrain, vertices, names)
     if not floors[name] then
       floors[name] = {}
       for _, edge in ipairs(job.before:find("edge", "wall", name)) do
-        floors[name][#floors[name] + 1] = #terrain:edge(edge).patches > 0 and edge or nil
+        floors[name][#floors[name] + 1] = can_carry(terrain, edge) and edge or nil
       end
       waiting[#waiting + 1] = renew(job, name)
     end
@@ -285,6 +300,10 @@ function walls.rebuild(terrain, vertices, names)
   end
   terrain:set("vertex", terrain:convert("patch", job.added, "vertex", "touching"), { type = "corner" })
   terrain:set("edge", terrain:convert("patch", job.added, "edge", "touching"), { no_smooth = true })
+  if terrain:has_paint() and job.has_copied then
+    -- Paint that was copied from a patch that is gone may not fit the new neighbours.
+    terrain:mend_tiles(job.added)
+  end
   return job.added
 end
 
@@ -298,7 +317,17 @@ end
 function walls.set(terrain, land, edges, height, thickness)
   -- So that a large maze holds only some of its walls in Lua at a time.
   local BATCH, added = 4096, {}
-  local names, ends = {}, {}
+  local names, ends, is_listed = {}, {}, {}
+  -- A bind is one seam, so all its edges have the wall. The list grows as it is walked.
+  edges = table.clone(edges)
+  for _, edge in ipairs(edges) do
+    is_listed[edge] = true
+  end
+  for _, edge in ipairs(edges) do
+    for _, fine in ipairs(terrain:edge(edge).fine or {}) do
+      edges[#edges + 1], is_listed[fine] = not is_listed[fine] and fine or nil, true
+    end
+  end
   for index, edge in ipairs(edges) do
     names[index] = terrain:attribute("edge", edge, "wall") or land.object.data.tag .. "|" .. edge
     ends[index] = terrain:edge(edge).vertices
@@ -342,6 +371,33 @@ function walls.set(terrain, land, edges, height, thickness)
     progress(first / #touched, "Raising walls")
   end
   return added
+end
+
+--- The floor tile that a face of a wall looks onto.
+---@param terrain Terrain
+---@param middle Vec3 of the face
+---@param out Vec3
+---@param height number of the face
+---@return Tile?
+function walls.floor_before(terrain, middle, out, height)
+  local hit = terrain:pick(middle + out * (0.01 * height), { 0, 0, -1 })
+  local tile = hit and hit.distance < 0.75 * height and tiles.of(terrain, { hit.patch })[1]
+  return tile and tile:get("class") == "floor" and tile or nil
+end
+
+--- Of the walls on some edges.
+---@param terrain Terrain
+---@param edges integer[]
+---@return integer[]
+function walls.patches(terrain, edges)
+  local all, seen = {}, {}
+  for _, edge in ipairs(edges) do
+    local name = terrain:attribute("edge", edge, "wall")
+    local own = name and not seen[name] and terrain:find("patch", "wall", name) or {}
+    seen[name or ""] = true
+    table.move(own, 1, #own, #all + 1, all)
+  end
+  return all
 end
 
 return walls

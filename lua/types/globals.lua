@@ -58,7 +58,7 @@ function read_data(path) end
 ---@return Data
 function parse_data(text) end
 
---- A JSON Schema that is built in: "landscape", "scene" or "toml_scene".
+--- A JSON Schema that is built in: "landscape", "manifest", "scene" or "toml_scene".
 ---@param name string
 ---@return Data
 function read_schema(name) end
@@ -163,7 +163,8 @@ function files.open(...) end
 --- In the format that the extension names.
 ---@param saved Terrain|Picture
 ---@param path string
-function files.save(saved, path) end
+---@param params? table for the op that writes that format, such as `bake`
+function files.save(saved, path, params) end
 
 --- Runs another script, and returns its `terrain`.
 ---@param path string

@@ -25,6 +25,10 @@ function buffer.copy(to, offset, from, from_offset, count) end
 ---@param count integer
 function buffer.fill(bytes, offset, value, count) end
 
+---@param bytes buffer
+---@return string
+function buffer.tostring(bytes) end
+
 ---@alias ReadWhole fun(bytes: buffer, offset: number): integer
 ---@alias Write fun(bytes: buffer, offset: number, value: number)
 
@@ -42,6 +46,8 @@ buffer.writef64 = nil ---@type Write
 bit32 = {}
 
 bit32.band = nil ---@type fun(a: number, b: number): integer
+bit32.bxor = bit32.band
+bit32.rshift = bit32.band
 bit32.btest = nil ---@type fun(a: number, b: number): boolean
 
 ---@param bits number

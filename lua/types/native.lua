@@ -26,4 +26,9 @@ function native.reach(root, directions) end
 ---@return buffer distances
 function native.cast(root, rays) end
 
+--- The text of a file that is written for engines.
+---@param name string
+---@return string
+function native.asset(name) end
+
 return native

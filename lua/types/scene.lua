@@ -4,7 +4,7 @@
 ---@class Terrain
 local Terrain = {}
 
---- A named thing that is not ground. `drumlin.objects` knows the kinds "reference", "water", "marker" and "view".
+--- A named thing that is not ground. `drumlin.objects` knows the kinds "reference", "water", "marker", "props" and "view".
 ---@class Object
 ---@field name string
 ---@field kind string

@@ -40,14 +40,11 @@ return {
   ---@param p { file: string, name: string, at: Vec3?, scale: number?, up: string, opacity: number? }
   run = function(terrain, p)
     local mesh = read_mesh(p.file)
-    local stem, extension = mesh.file:gsub("%c", "_"):match("^(.*)%.(.*)$")
-    local object = objects.to_set(terrain, "reference", p.name, stem:sub(1, (utf8.offset(stem, 41) or 0) - 1))
+    local stem, up = objects.traits_of(mesh)
+    local object = objects.to_set(terrain, "reference", p.name, stem)
     local data = object.data
     data.opacity = p.opacity or object.mesh and data.opacity or terrain:count("patch") > 0 and 0.6 or 1
-    data.up = p.up ~= "auto" and p.up
-      or object.mesh and object.mesh.file == mesh.file and data.up
-      or extension:lower() == "stl" and "z"
-      or "y"
+    data.up = p.up ~= "auto" and p.up or object.mesh and object.mesh.file == mesh.file and data.up or up
     object.mesh, object.position, data.scale = mesh, p.at or object.position, p.scale or data.scale
     terrain:set_object(object)
     local size = (mesh.high - mesh.low) * data.scale

@@ -160,7 +160,7 @@ return {
     local solid = scene.group({
       ground(terrain, p, style, pen),
       plinth(terrain, p.plinth, look.plinth),
-      objects.scene(terrain, { reference = true }, { detail = p.detail }),
+      objects.scene(terrain, { reference = true, props = true }, { detail = p.detail }),
     })
     local markers = objects.scene(terrain, { marker = p.markers }, { text = 16 * pen })
     local framed = scene.group({ solid, markers })

@@ -17,6 +17,9 @@ local PARAMS = {
   table.unpack(building.cell_params()),
 }
 
+-- Parts of a square's box. A ramp is named for the way that it rises.
+local PIECES = { { "Floor", 3 }, { "Ramp N", 7 }, { "Ramp E", 8 }, { "Ramp S", 6 }, { "Ramp W", 9 } }
+
 return {
   label = "Add tiles",
   icon = "square-plus",
@@ -77,6 +80,13 @@ return {
         end
       end
     end)
+    ui:row(function()
+      for _, piece in ipairs((not land or land.shape == "square") and PIECES or {}) do
+        if ui:button(piece[1], "What is added", piece[2] == (p.part or grids.FLOOR)) then
+          ui:set({ part = piece[2] })
+        end
+      end
+    end)
     ui:params("material", "level", "landscape")
   end,
 
@@ -95,12 +105,7 @@ return {
     elseif #cells == 0 then
       refuse("give a cell with 'at', a field with 'radius' or with 'width' and 'depth', or a path")
     else
-      local patches = tiles.add(terrain, land, are_named and cells or empty)
-      -- Zone files do not name their bank, and tiles can do without paint.
-      local refusal = #patches > 0 and refusal_of(tiles.paint, terrain, patches, p.material)
-      if refusal and p.material ~= "" then
-        refuse(refusal)
-      end
+      tiles.paint_if_possible(terrain, tiles.add(terrain, land, are_named and cells or empty), p.material, "")
     end
   end,
 }

@@ -20,11 +20,10 @@ return {
         table.move(before:edge(edge).vertices, 1, 2, #vertices + 1, vertices)
       end
     end
-    -- A wall whose patches were all deleted is gone, and must not block the way.
     for _, patch in ipairs(patches) do
-      local name = not terrain:contains("patch", patch)
-        and before:contains("patch", patch)
-        and before:attribute("patch", patch, "wall")
+      local name = before:contains("patch", patch) and before:attribute("patch", patch, "wall")
+      names[#names + 1] = name or nil
+      -- A wall whose patches were all deleted is gone, and must not block the way.
       for _, edge in
         ipairs(
           name and not terrain:find("patch", "wall", name)[1] and terrain:find("edge", "wall", name) or {}
@@ -36,7 +35,7 @@ return {
         end
       end
     end
-    if #vertices > 0 then
+    if #names > 0 then
       walls.rebuild(terrain, vertices, names)
     end
   end,

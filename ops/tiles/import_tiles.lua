@@ -48,14 +48,15 @@ end
 ---@param data Data
 ---@return table scene, Data? landscape
 local function read_scene(data)
-  local is_toml = data.file:lower():find("%.toml$")
+  local is_toml, lacks = data.file:lower():find("%.toml$"), {}
   playground.validate(data, is_toml and "toml_scene" or "scene", function(problem)
     local is_excused = problem.place == "characteristics" and UNTITLED[problem.missing]
-    if is_excused then
-      report(("The scene has no %s."):format(problem.missing))
-    end
+    lacks[#lacks + 1] = is_excused and problem.missing or nil
     return is_excused
   end)
+  if #lacks > 0 then
+    report(("The scene has no %s."):format(table.concat(lacks, " or ")))
+  end
   local scene = data:get(is_toml and "/scene" or "")
   if not scene.landscape then
     report("The scene names no landscape, so there are no tiles.")

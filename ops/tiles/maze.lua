@@ -3,6 +3,7 @@ local mazes = require("drumlin.mazes")
 local objects = require("drumlin.objects")
 local param = require("drumlin.param")
 local tiles = require("drumlin.tiles")
+local vec3 = require("drumlin.vec3")
 local walk = require("drumlin.walk")
 local walls = require("drumlin.walls")
 
@@ -26,7 +27,8 @@ local function lay_floors(terrain, p)
   then
     refuse("stairs need a maze of at least 3 x 3 cells, or 2 rings")
   end
-  local level_height = is_cube and p.height or math.max(p.size, 1.5 * p.height)
+  -- The tops of walls must stay just under the floor above.
+  local level_height = p.height * (p.floors > 1 and p.thickness > 0 and not is_cube and 1.02 or 1)
   local land = landscape.new(
     terrain,
     "",
@@ -82,7 +84,8 @@ local function raise_walls(terrain, land, graph, is_open, doors, p)
     end
   end
   walls.set(terrain, land, cleared)
-  return walls.set(terrain, land, closed, p.height, p.thickness)
+  local raised = walls.set(terrain, land, closed, p.height, p.thickness)
+  return p.grid == "current" and walls.patches(terrain, closed) or raised
 end
 
 return {
@@ -109,14 +112,12 @@ return {
     param.length("height", { default = 1, min = 0.001, max = 10000, doc = "Of the walls" }),
     param.length("thickness", { default = 0.1, min = 0, max = 1000, when = { walls = "thin" } }),
     param.length("size", { default = 1, min = 0.01, max = 10000, when = NEW, doc = "Of a cell" }),
-    param.vector("origin", { when = NEW }),
-    param.text("floor_material", {
-      default = "sand",
-      label = "Floor",
-      when = NEW,
-      doc = "A set of the bank. If it has none of that name, there is no paint",
-    }),
-    param.text("wall_material", { default = "rock", label = "Wall" }),
+    param.vector(
+      "origin",
+      { optional = true, when = NEW, doc = "Otherwise clear of any ground that is there" }
+    ),
+    param.tile_set("floor_material", { default = "sand", label = "Floor", when = NEW }),
+    param.tile_set("wall_material", { default = "rock", label = "Walls" }),
   },
 
   ---@param terrain Terrain
@@ -129,6 +130,14 @@ return {
           or "a landscape keeps the levels that it has, so 'floors' must be 1"
       )
     end
+    local low, high = terrain:bounds()
+    p.origin = p.origin
+      or low and high and vec3(
+        math.ceil(high.x + p.size * (p.grid == "polar" and p.rings + 1 or 2)),
+        math.floor(low.y),
+        0
+      )
+      or vec3(0, 0, 0)
     local plan = is_cube and new_terrain() or terrain
     local land, floors = nil, {}
     if p.grid == "current" then
@@ -152,8 +161,8 @@ return {
     else
       raised = raise_walls(terrain, land, graph, is_open, doors, p)
     end
-    refusal_of(tiles.paint, terrain, floors, p.floor_material)
-    refusal_of(tiles.paint, terrain, raised, p.wall_material)
+    tiles.paint_if_possible(terrain, floors, p.floor_material, "sand")
+    tiles.paint_if_possible(terrain, raised, p.wall_material, "rock")
 
     for _, name in ipairs(terrain:object_names()) do
       if terrain:object(name).data.maze == land.name then
@@ -168,7 +177,7 @@ return {
       marker.data.maze = land.name
       terrain:set_object(marker)
     end
-    report(("The maze has %d cells."):format(#island))
+    report(("The maze has %d cell%s."):format(#island, #island == 1 and "" or "s"))
     if #island < graph.count then
       report(("%d more are on islands that cannot be reached from it."):format(graph.count - #island))
     end

@@ -29,16 +29,12 @@ return {
     if old and old.kind == "landscape" and #tiles.all(terrain, landscape.of(old)) > 0 then
       refuse(("'%s' has tiles already, and a landscape has one shape and one size"):format(p.name))
     end
-    landscape.new(
-      terrain,
-      p.name,
-      {
-        shape = p.shape,
-        size = p.size,
-        level_height = p.level_height,
-        origin = p.origin,
-        gravity = p.gravity,
-      }
-    )
+    landscape.new(terrain, p.name, {
+      shape = p.shape,
+      size = p.size,
+      level_height = p.level_height,
+      origin = p.origin,
+      gravity = p.gravity,
+    })
   end,
 }

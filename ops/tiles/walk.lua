@@ -7,26 +7,25 @@ local MOST_LINKS = 60000
 
 ---@param terrain Terrain
 ---@param p { from: string, to: string }
----@return WalkGraph, integer[] sources, integer[]? path, number? length
+---@return WalkGraph, integer[] sources, Vec3[] points, string verdict, number? length
 local function search(terrain, p)
-  local from, to, ends = walk.markers(terrain, p.from), walk.markers(terrain, p.to), { {}, {} }
-  local graph = walk.graph(terrain, from[1])
-  for which, places in ipairs({ from, to }) do
-    for index, place in ipairs(places) do
-      ends[which][index] = graph:nearest(place) or refuse("no ground is level enough to walk on")
-    end
+  local from, to, points = walk.markers(terrain, p.from), walk.markers(terrain, p.to), {}
+  local graph = walk.graph(terrain, from[1].position)
+  local sources, source_names = graph:at_markers(from)
+  local goals, goal_names = graph:at_markers(to)
+  local path, length = graph:path(sources, goals)
+  if not path then
+    return graph, sources, points, ("There is no way from '%s' to '%s'."):format(p.from, p.to)
   end
-  return graph, ends[1], graph:path(ends[1], ends[2])
-end
-
----@param graph WalkGraph
----@param length number?
----@param p { from: string, to: string }
----@return string
-local function verdict(graph, length, p)
-  local way = length and (graph.tiles and "%d steps" or "%.1f m"):format(length)
-  return way and ("From '%s' to '%s' is %s."):format(p.from, p.to, way)
-    or ("There is no way from '%s' to '%s'."):format(p.from, p.to)
+  for index, node in ipairs(path) do
+    points[index] = graph.position(node)
+  end
+  local way = (not graph.tiles and "%.1f m" or length == 1 and "%d step" or "%d steps"):format(length)
+  return graph,
+    sources,
+    points,
+    ("From '%s' to '%s' is %s."):format(source_names[path[1]], goal_names[path[#path]], way),
+    length
 end
 
 --- Each reached node joined to the one before it, from blue at the start to red.
@@ -67,25 +66,17 @@ return {
   ---@param p { from: string, to: string, distances: boolean }
   ---@return Overlay
   overlay = function(terrain, p)
-    local graph, sources, path, length = search(terrain, p)
-    local points = {}
-    for index, node in ipairs(path or {}) do
-      points[index] = graph.position(node)
-    end
+    local graph, sources, points, verdict = search(terrain, p)
     local line = scene.line(points, { color = "#4dff6a", width = 3, on_top = true })
-    return { { text = verdict(graph, length, p) }, line, p.distances and distance_map(graph, sources) or nil }
+    return { { text = verdict }, line, p.distances and distance_map(graph, sources) or nil }
   end,
 
   ---@param terrain Terrain
   ---@param p { from: string, to: string }
   ---@return number? length, Vec3[] points
   run = function(terrain, p)
-    local graph, _, path, length = search(terrain, p)
-    local points = {}
-    for index, node in ipairs(path or {}) do
-      points[index] = graph.position(node)
-    end
-    report(verdict(graph, length, p))
+    local _, _, points, verdict, length = search(terrain, p)
+    report(verdict)
     return length, points
   end,
 }

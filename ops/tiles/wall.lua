@@ -141,16 +141,6 @@ return {
     local land = landscape.named(terrain, p.landscape)
     local edges = chosen(terrain, land, p)
     walls.set(terrain, land, edges, not p.invert and p.height or nil, p.thickness)
-    local own = {}
-    for _, edge in ipairs(p.invert and {} or edges) do
-      for _, patch in ipairs(terrain:find("patch", "wall", terrain:attribute("edge", edge, "wall"))) do
-        own[#own + 1] = patch
-      end
-    end
-    local refusal = #own > 0 and refusal_of(tiles.paint, terrain, own, p.material)
-    -- Not every bank has rock, and a wall can do without paint.
-    if refusal and p.material ~= "rock" then
-      refuse(refusal)
-    end
+    tiles.paint_if_possible(terrain, walls.patches(terrain, edges), p.material, "rock")
   end,
 }

@@ -5,8 +5,6 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::tess::{MAX_LEVEL, Refinement};
-
 /// A Bezier patch terrain editor. With no command it opens the window; with no file, on the demo
 /// landscape.
 #[derive(Parser)]
@@ -34,6 +32,9 @@ pub enum Command {
     /// Draw a PNG or an SVG, with no display; 'drumlin render --help' lists its flags
     #[command(disable_help_flag = true)]
     Render,
+    /// Make meshes, textures, props and colliders for an engine; 'drumlin bake --help' lists its flags
+    #[command(disable_help_flag = true)]
+    Bake,
     /// Run a Lua script
     Run(Run),
     /// Convert any format to any format
@@ -181,24 +182,9 @@ pub struct Convert {
     pub inputs: NeededInputs,
     #[command(flatten)]
     pub output: Output,
-    #[command(flatten)]
-    pub detail: Detail,
-}
-
-#[derive(Args)]
-pub struct Detail {
-    /// For .glb and .obj: how far triangles may stray from the surface
-    #[arg(long, value_name = "METRES", default_value_t = Refinement::DEFAULT_TOLERANCE, value_parser = positive)]
-    tolerance: f64,
-    /// For .glb and .obj: 2^(N+1) triangles a patch, in place of a tolerance
-    #[arg(long, value_name = "N", conflicts_with = "tolerance", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_LEVEL)))]
-    level: Option<u32>,
-}
-
-impl Detail {
-    pub fn refinement(&self) -> Refinement {
-        self.level.map_or(Refinement::Tolerance(self.tolerance), Refinement::Level)
-    }
+    /// For a mesh: how far triangles may stray from the surface. 'drumlin bake' has all else
+    #[arg(long, value_name = "METRES", value_parser = positive)]
+    pub tolerance: Option<f64>,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

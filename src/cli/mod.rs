@@ -23,8 +23,7 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command, Globals, Inputs, Output};
 use crate::files::{self, ExportOptions, FileError, Format, Opened};
-use crate::script::{Failure, Host, HostOptions, Remote, STACK_BYTES, exporter, sources};
-use crate::terrain::Terrain;
+use crate::script::{Failure, Host, HostOptions, ParamValue, Remote, STACK_BYTES, exporter, sources};
 use crate::workshop::Home;
 use crate::{document, editor};
 
@@ -98,10 +97,11 @@ impl Exit {
 
 fn dispatch(words: Vec<OsString>) -> Outcome {
     let mut words = args::command_first(words);
-    if words.get(1).is_some_and(|word| word == "render") {
+    if words.get(1).is_some_and(|word| op::COMMANDS.iter().any(|name| word == name)) {
         words.insert(1, "op".into());
-    } else if words.len() == 3 && words[1] == "help" && words[2] == "render" {
-        words.splice(1.., ["op", "render", "--help"].map(OsString::from));
+    } else if words.len() == 3 && words[1] == "help" && op::COMMANDS.iter().any(|name| words[2] == *name) {
+        words[1] = "op".into();
+        words.push("--help".into());
     }
     let imports = import::take_flags(&mut words)?;
     let Cli { command, inputs, live, mut globals } = if words.get(1).is_some_and(|word| word == "op") {
@@ -121,18 +121,9 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match command {
         Command::Op { words } => op::run(&globals, words),
         Command::Render => op::run(&globals, vec!["render".into()]),
+        Command::Bake => op::run(&globals, vec!["bake".into()]),
         Command::Run(run) => run::run(&globals, &run),
-        Command::Convert(convert) => {
-            let opened = open(&globals, &convert.inputs.into())?;
-            let options =
-                ExportOptions { refinement: convert.detail.refinement(), ..convert.output.options(&opened) };
-            write(
-                &globals,
-                &opened.terrain,
-                convert.output.path(&globals, &opened)?.ok_or_else(|| usage("convert needs -o OUT"))?,
-                &options,
-            )
-        }
+        Command::Convert(given) => convert(&globals, given),
         Command::Info { inputs, json } => inspect::info(&globals, &inputs.into(), json),
         Command::Check { inputs, each, json } => check::run(&globals, &inputs.into(), each, json),
         Command::Diff(diff) => diff::run(&globals, &diff),
@@ -263,7 +254,11 @@ impl Output {
         let path = match (&self.output, opened.files.as_slice()) {
             (Some(path), _) => path,
             (None, _) if !self.in_place => return Ok(None),
-            (None, [only]) => only,
+            (None, [only]) if Format::of(only).is_ok() => only,
+            (None, [only]) => {
+                let cause = "writing it back would lose what only that file has; name the output with -o";
+                return Err(FileError::new(only, cause).into());
+            }
             (None, _) => {
                 return Err(usage(
                     "--in-place needs -o to say where each zone goes, as in -o 'FOLDER/{zone}.EXTENSION'",
@@ -292,13 +287,22 @@ impl Output {
     }
 }
 
-fn write(globals: &Globals, terrain: &Terrain, path: &Path, options: &ExportOptions) -> Outcome {
-    let report = match Format::of(path) {
-        // Starting Lua would take longer than most conversions.
-        Ok(_) => files::export(terrain, path, options)?,
-        Err(_) => globals.host()?.export(terrain, path, options)?,
-    };
-    tell_of(&report);
+fn convert(globals: &Globals, given: args::Convert) -> Outcome {
+    let opened = open(globals, &given.inputs.into())?;
+    let (path, options) = (
+        given.output.path(globals, &opened)?.ok_or_else(|| usage("convert needs -o OUT"))?,
+        given.output.options(&opened),
+    );
+    let params = given
+        .tolerance
+        .map(|metres| ("tolerance".to_owned(), ParamValue::Number(metres)))
+        .into_iter()
+        .collect();
+    tell_of(&match Format::of(path) {
+        // Starting Lua would take longer than most of these.
+        Ok(_) if given.tolerance.is_none() => files::export(&opened.terrain, path, &options)?,
+        _ => globals.host()?.export(&opened.terrain, path, &params, &options)?,
+    });
     Ok(())
 }
 

@@ -13,6 +13,8 @@ use crate::files::{self, ExportOptions};
 use crate::script::{Failure, FailureKind, Host, OpInfo, Param, ParamKind, ParamValue, Params, Purpose};
 use crate::terrain::Level;
 
+/// The ops that are commands too.
+pub(super) const COMMANDS: [&str; 2] = ["render", "bake"];
 const WATCH: &str = "watch";
 
 #[derive(Args)]
@@ -25,7 +27,7 @@ struct Common {
     /// acts in turn [default: everything]
     #[arg(long, value_name = "WHAT")]
     select: Vec<String>,
-    /// Start from the values that were saved under this name
+    /// Start from the values that were saved under this name, or are in this .toml
     #[arg(long, value_name = "NAME")]
     preset: Option<String>,
 }
@@ -81,8 +83,22 @@ fn once(globals: &Globals, host: &Host, op: &OpInfo, common: &Common, matches: &
     opened.terrain.select_all(Level::Patch);
     select.iter().try_for_each(|typed| select::apply(host, &mut opened.terrain, typed))?;
     let path = if picture.is_some() { None } else { output.path(globals, &opened)? };
-    let hint =
-        if inputs.files.is_empty() && op.extensions.is_empty() { "; no input file was given" } else { "" };
+    if !op.exports.is_empty() {
+        let known = || crate::text::list(op.exports.iter().map(|extension| format!(".{extension}")));
+        let path = path
+            .filter(|path| op.writes(path))
+            .ok_or_else(|| usage(format!("{} needs -o OUT; it writes {}", op.name, known())))?;
+        let report = host.export_with(&op.name, &opened.terrain, path, &params, &output.options(&opened));
+        return Ok(tell_of(&report?));
+    }
+    let hint = if inputs.files.is_empty()
+        && op.extensions.is_empty()
+        && !["make", "tiles"].contains(&op.group.as_str())
+    {
+        "; no input file was given"
+    } else {
+        ""
+    };
     let outcome =
         host.run_op(&op.name, &opened.terrain, &params).map_err(|failure| exit_for(op, failure, hint))?;
     let options = ExportOptions { written_by_ops: outcome.write_files()?, ..output.options(&opened) };
@@ -91,13 +107,14 @@ fn once(globals: &Globals, host: &Host, op: &OpInfo, common: &Common, matches: &
         .as_ref()
         .zip(picture)
         .map(|(picture, path)| files::save_picture(picture, path, &options).map_err(Failure::from));
-    let report =
-        path.map(|path| host.export(&outcome.terrain, path, &options)).or(drawn).transpose().inspect_err(
-            |_| {
-                // The op's files are new, and would stand in the way of a second try.
-                options.written_by_ops.iter().for_each(|file| drop(std::fs::remove_file(file)))
-            },
-        )?;
+    let report = path
+        .map(|path| host.export(&outcome.terrain, path, &Params::new(), &options))
+        .or(drawn)
+        .transpose()
+        .inspect_err(|_| {
+            // The op's files are new, and would stand in the way of a second try.
+            options.written_by_ops.iter().for_each(|file| drop(std::fs::remove_file(file)))
+        })?;
     remarks(op, &outcome).iter().for_each(message);
     match report {
         Some(report) => tell_of(&report),
@@ -169,6 +186,6 @@ fn command(op: &OpInfo) -> clap::Command {
             kind => arg.allow_hyphen_values(true).value_name(kind.name().to_uppercase()),
         }
     };
-    let start = if op.name == "render" { "drumlin" } else { "drumlin op" };
+    let start = if COMMANDS.contains(&op.name.as_str()) { "drumlin" } else { "drumlin op" };
     command.bin_name(format!("{start} {}", op.name)).about(op.doc.clone()).args(op.params.iter().map(arg))
 }

@@ -31,7 +31,7 @@ fn once(globals: &Globals, host: &Host, run: &Run) -> Outcome {
         run.set.iter().map(|(name, value)| (name.clone(), ParamValue::Text(value.clone()))).collect();
     let input = ScriptInput { args: run.args.clone(), values, is_lenient: false };
     let terrain = host.run_script_with(&run.script, &opened.terrain, &input).0?;
-    path.map(|path| host.export(&terrain, path, &host.export_options()))
+    path.map(|path| host.export(&terrain, path, &Default::default(), &host.export_options()))
         .transpose()?
         .iter()
         .for_each(tell_of);

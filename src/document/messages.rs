@@ -105,6 +105,9 @@ pub enum Command {
         path: PathBuf,
         only_changed: bool,
     },
+    /// Writes with an op that has `exports`. Running such an op previews that.
+    Bake(ToolUse, PathBuf),
+    CloseBake,
     Run {
         op: String,
         params: Params,
@@ -213,6 +216,10 @@ pub struct View {
     /// The terrain's objects.
     pub scenery: Arc<crate::sort::Tree>,
     pub rendered: Option<Arc<Rendered>>,
+    /// The export that is running.
+    pub baking: Option<crate::script::Remote>,
+    /// The preview of one, which stands in place of the ground and the objects.
+    pub baked: Option<Arc<crate::sort::Tree>>,
     /// Of the tool that is held.
     pub guide: Arc<Guide>,
     /// Why that tool would refuse what is under the pointer.

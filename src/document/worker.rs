@@ -13,6 +13,7 @@ use crate::workshop::Home;
 pub(super) enum Input {
     Command(Command),
     FilesChanged(Vec<PathBuf>),
+    Baked(Box<Result<super::session::Done, crate::script::Failure>>),
     Quit,
 }
 

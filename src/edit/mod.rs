@@ -35,4 +35,6 @@ pub use separate::{Copies, separate};
 pub use settle::{drop_unused, settle};
 pub use sheets::{push_ghost, set_lattice_attribute};
 pub use split::{Split, split};
-pub use tiles::{Choice, FaultKind, Look, Material, PaintFault, Wish, lay_tiles, mend_tiles, tile_faults};
+pub use tiles::{
+    Choice, FaultKind, Look, Material, PaintFault, Wish, corner_sets, lay_tiles, mend_tiles, tile_faults,
+};

@@ -91,6 +91,7 @@ pub static ENTRIES: std::sync::LazyLock<Vec<Entry>> = std::sync::LazyLock::new(|
         ("file.save", "Save", Icon::Save, Action::Save),
         ("file.save_as", "Save as…", Icon::SaveAll, Browse(FileJob::Save)),
         ("file.export", "Export…", Icon::FileOutput, Browse(FileJob::Export)),
+        ("file.bake", "Bake for an engine", Icon::PackageOpen, Send(Command::PickUp(super::outliner::tool("bake", [])))),
         ("file.save_recording", "Save the recording…", Icon::FileCode, Browse(FileJob::Recording)),
         ("file.bank", "Tile bank…", Icon::Images, Browse(FileJob::Bank)),
         ("file.reference", "Add a reference mesh…", Icon::PackagePlus, Browse(FileJob::Reference(String::new()))),

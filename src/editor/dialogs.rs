@@ -74,6 +74,8 @@ pub enum FileJob {
     /// A mesh for `add_reference`, with the name to give it.
     Reference(String),
     Picture,
+    /// Where an op with `exports` is to write.
+    Bake(crate::document::ToolUse),
     /// A tile bank, for the op `use_bank`.
     Bank,
 }
@@ -105,6 +107,10 @@ impl FileDialog {
             FileJob::Recording => format!("{stem} recording.lua"),
             FileJob::Save => format!("{stem}.drum"),
             FileJob::Export => format!("{stem}.glb"),
+            FileJob::Bake(ref tool) => {
+                let first = view.ops.iter().find(|op| op.name == tool.op).and_then(|op| op.exports.first());
+                format!("{stem}.{}", first.map_or("", String::as_str))
+            }
             FileJob::Picture => format!("{stem} picture.png"),
             _ => String::new(),
         };
@@ -137,6 +143,10 @@ impl FileDialog {
                 "Save",
                 "A Lua script that does all of it again, for 'drumlin run'. The terrain that it starts from is written beside it.",
             ),
+            FileJob::Bake(_) => (
+                "Write",
+                "The extension picks the format. Other files go beside it, under names that start with this one.",
+            ),
             FileJob::OpsFolder => ("Add", "With no name, this folder is added."),
             FileJob::Picture => ("Save", "The extension picks the format: .png or .svg."),
             FileJob::Reference(_) | FileJob::Choose { kind: ParamKind::Mesh, .. } => {
@@ -154,7 +164,7 @@ impl FileDialog {
             FileJob::Save => ("Save", "A .drum keeps everything. For other formats, use Export."),
             FileJob::Export => (
                 "Export",
-                "The extension picks the format: .glb, .obj, .bpt, .zone, .zonew, .bank or .json. Put {zone} in the name for a file per zone.",
+                "The extension picks the format: .glb, .obj, .stl, .bpt, .zone, .zonew, .bank or .json. Put {zone} in the name for a file per zone.",
             ),
         };
         let hint = match &self.job {
@@ -195,7 +205,10 @@ impl FileDialog {
     }
 
     fn writes(&self) -> bool {
-        matches!(self.job, FileJob::Save | FileJob::Export | FileJob::Recording | FileJob::Picture)
+        matches!(
+            self.job,
+            FileJob::Save | FileJob::Export | FileJob::Recording | FileJob::Picture | FileJob::Bake(_)
+        )
     }
 
     fn is_zones(&self) -> bool {
@@ -267,6 +280,7 @@ impl FileDialog {
             (FileJob::Live | FileJob::Recording | FileJob::OpsFolder, _) => sources::is_lua(path),
             (FileJob::Choose { kind: ParamKind::File, .. }, _) => true,
             (FileJob::Choose { kind: ParamKind::Data, .. }, _) => has_extension(path, &["json", "toml"]),
+            (FileJob::Bake(tool), _) => self.ops.iter().any(|op| op.name == tool.op && op.writes(path)),
             (FileJob::Export, Err(_)) => exporter(|| self.ops.clone(), path).is_ok(),
             (FileJob::Picture, _) => has_extension(path, &files::PICTURE_EXTENSIONS),
             (FileJob::Reference(_) | FileJob::Choose { kind: ParamKind::Mesh, .. }, _) => {
@@ -351,6 +365,18 @@ impl FileDialog {
             path.add_extension("lua");
         }
         let targets = match self.job {
+            FileJob::Bake(ref tool) => {
+                match self.ops.iter().find(|op| op.name == tool.op && !op.writes(&path)) {
+                    Some(op) => {
+                        return Err(format!(
+                            "{} writes {}.",
+                            op.label,
+                            text::list(op.exports.iter().map(|own| format!(".{own}")))
+                        ));
+                    }
+                    None => vec![path.clone(), path.with_extension("manifest.json")],
+                }
+            }
             FileJob::Recording => vec![path.clone(), path.with_extension("start.drum")],
             FileJob::Picture => {
                 files::is_svg(&path).map(|_| vec![path.clone()]).map_err(|error| error.cause)?
@@ -372,6 +398,7 @@ impl FileDialog {
             FileJob::Save => Command::Save { path, replace: true },
             FileJob::Recording => Command::SaveRecording(path),
             FileJob::Picture => Command::SavePicture(path),
+            FileJob::Bake(ref tool) => Command::Bake(tool.clone(), path),
             _ => Command::Export { path, only_changed: self.only_changed && self.is_zones() },
         }))
     }

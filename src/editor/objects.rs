@@ -52,6 +52,7 @@ fn row(ui: &mut Ui, view: &View, object: &Object, actions: &mut Vec<Action>) {
         "marker" => Icon::MapPin,
         "view" => Icon::Video,
         "landscape" => Icon::Hexagon,
+        "props" => Icon::Trees,
         _ => Icon::Package,
     };
     let color = if missing.is_some() { theme::WARNING } else { theme::TEXT };
@@ -87,7 +88,7 @@ pub fn newly_chosen(op: &OpInfo, [before, now]: [&Params; 2], view: &View) -> Op
     Some(placing(view, object))
 }
 
-/// `place`, with the values that the object has now.
+/// The op that changes it, with the values that the object has now.
 fn placing(view: &View, object: &Object) -> ToolUse {
     let value = |attribute: &Attribute| match attribute {
         &Attribute::Number(number) => Some(ParamValue::Number(number)),
@@ -96,8 +97,11 @@ fn placing(view: &View, object: &Object) -> ToolUse {
         Attribute::Text(text) => Some(Text(text.to_string())),
         Attribute::Sheet(_) => None,
     };
-    let mut tool =
-        tool("place", [("object", Text(object.name.clone())), ("at", ParamValue::Vector(object.position))]);
+    let name = Text(object.name.clone());
+    let mut tool = match object.kind.as_str() {
+        "props" => tool("props", [("name", name)]),
+        _ => tool("place", [("object", name), ("at", ParamValue::Vector(object.position))]),
+    };
     tool.params
         .extend(object.data.iter().filter_map(|(name, attribute)| Some((name.clone(), value(attribute)?))));
     for op in view.ops.iter().filter(|op| op.name == tool.op) {

@@ -42,14 +42,24 @@ impl Tools {
         let is_live = is_adjustable && !view.last_op_failed;
         let mut applied = false;
         ui.horizontal(|ui| {
-            let apply = theme::main_button(if is_live { "Apply again" } else { "Apply" });
-            applied = !op.is_drawn() && ui.add(apply).clicked();
+            if op.exports.is_empty() {
+                applied = !op.is_drawn()
+                    && ui.add(theme::main_button(if is_live { "Apply again" } else { "Apply" })).clicked();
+            } else {
+                let job = super::dialogs::FileJob::Bake(crate::document::ToolUse {
+                    op: op.name.clone(),
+                    params: values.clone(),
+                });
+                actions.extend(ui.add(theme::main_button("Write…")).clicked().then_some(Action::Browse(job)));
+                applied = ui.button("Preview").clicked();
+            }
             let is_changed = op.unusual(&values).any(|(param, _)| !pointed_params(op).contains(&param.name));
             if has_settings && ui.add_enabled(is_changed, Button::new("Defaults")).clicked() {
                 values.retain(|name, _| pointed_params(op).contains(name));
             }
         });
         let hint = match op.gizmo.as_ref().map(|gizmo| gizmo.kind) {
+            _ if !op.exports.is_empty() => "You can go on editing while it runs.",
             Some(kind) if kind.is_brush() => &brush_hint(op, view),
             Some(GizmoKind::Clicks) => {
                 "Click points on the ground. Enter or a second click on the last ends it, and Backspace takes one back."

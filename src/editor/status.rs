@@ -29,6 +29,7 @@ pub fn line(ui: &mut Ui, view: &View, job: Option<Progress>, actions: &mut Vec<A
             };
             ui.label(RichText::new(format!("{selected} selected")).color(theme::FAINT));
             ui.separator();
+            baking(ui, view, actions);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| match job {
                 Some(Progress { fraction, text }) => {
                     ui.spinner();
@@ -75,6 +76,29 @@ pub fn line(ui: &mut Ui, view: &View, job: Option<Progress>, actions: &mut Vec<A
         });
     });
     stop
+}
+
+/// The export that runs beside the editing, or the way out of its preview. It is laid out from the right.
+fn baking(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {
+    if let Some(remote) = &view.baking {
+        let Progress { fraction, text } = remote.progress().unwrap_or_default();
+        if ui.button("Stop the export").clicked() {
+            remote.stop();
+        }
+        ui.add(
+            ProgressBar::new(fraction.unwrap_or_default())
+                .desired_width(260.0)
+                .desired_height(16.0)
+                .text(text),
+        );
+        ui.ctx().request_repaint_after(std::time::Duration::from_millis(200));
+    } else if view.baked.is_some() {
+        actions.extend(
+            ui.add(theme::main_button("Close the preview").small())
+                .clicked()
+                .then_some(Action::Send(Command::CloseBake)),
+        );
+    }
 }
 
 /// With its line of source, and a button that opens the file there.

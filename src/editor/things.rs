@@ -176,7 +176,17 @@ fn solid(tree: &Tree) -> Batch {
         batch.vertices.par_extend((0..part.shape.triangles.len() as u32).into_par_iter().flat_map_iter(
             |triangle| {
                 let (corners, normals) = (part.corners(triangle), part.normals(triangle));
-                order.map(|corner| vertex(part, corners[corner] - batch.origin, normals[corner]))
+                order.map(|corner| {
+                    let plain = vertex(part, corners[corner] - batch.origin, normals[corner]);
+                    Vertex {
+                        color: part
+                            .shape
+                            .colors
+                            .as_ref()
+                            .map_or(plain.color, |all| all[triangle as usize][corner]),
+                        ..plain
+                    }
+                })
             },
         ));
     }

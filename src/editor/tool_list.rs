@@ -14,7 +14,7 @@ use crate::terrain::{Element, Level};
 use crate::text;
 
 /// In the order of the work. Any other folder's name comes after these.
-const GROUPS: [(&str, Icon); 17] = [
+const GROUPS: [(&str, Icon); 18] = [
     ("make", Icon::Grid2x2Plus),
     ("select", Icon::MousePointer2),
     ("move", Icon::Move3d),
@@ -31,6 +31,7 @@ const GROUPS: [(&str, Icon); 17] = [
     ("layers", Icon::Layers),
     ("zones", Icon::Map),
     ("scene", Icon::Camera),
+    ("bake", Icon::PackageOpen),
     ("checks", Icon::ListChecks),
 ];
 pub const FIRST_GROUP: &str = "sculpt";

@@ -46,6 +46,8 @@ pub struct Viewport {
     pub fills: Vec<(NumberSet, Rgb)>,
     pub things: Things,
     pub hides_cage: bool,
+    /// A preview stands in its place.
+    pub hides_ground: bool,
     pub tints_zones: bool,
     /// Hidden ground is not drawn at all.
     pub is_isolating: bool,
@@ -76,7 +78,8 @@ impl Viewport {
         let size = ui.ctx().content_rect().size();
         let is_resized =
             self.first_look.0 == self.camera.eye && self.first_look.1 != size && self.camera.cut.is_none();
-        self.things.follow([&view.scenery, &view.guide.overlay.scene]);
+        self.hides_ground = view.baked.is_some();
+        self.things.follow([view.baked.as_ref().unwrap_or(&view.scenery), &view.guide.overlay.scene]);
         if !(view.terrain.patches.is_empty() && view.scenery.is_empty())
             && (self.framed.replace(view.generation) != Some(view.generation) || is_resized)
         {

@@ -7,35 +7,26 @@ use std::path::{Path, PathBuf};
 
 use super::store::store;
 use super::{FileError, Format};
-use crate::formats::{FormatError, bpt, drum, glb, nel, obj};
+use crate::formats::{FormatError, bpt, drum, nel};
 use crate::terrain::{Level, PatchId, Terrain, ZoneId};
-use crate::tess::{Refinement, triangulate};
 use crate::{refuse, text};
 
 /// In a path, this asks for one file per zone.
 pub const ZONE_PLACEHOLDER: &str = "{zone}";
 
-#[derive(Clone, Debug)]
+pub const WRITTEN_WHOLE: &str =
+    "only zone files can be written by what changed: this format is written whole";
+
+#[derive(Clone, Debug, Default)]
 pub struct ExportOptions {
-    /// For formats that hold triangles.
-    pub refinement: Refinement,
     /// Inputs, which must not be replaced.
     pub protected: Vec<PathBuf>,
     /// Nor may these, which can hold the only copy of what an op took out of the terrain.
     pub written_by_ops: Vec<PathBuf>,
+    /// Nor the meshes that the terrain links to.
+    pub linked: Vec<PathBuf>,
     /// Leave out the zones that are as they were imported, or as their files already have them.
     pub only_changed: bool,
-}
-
-impl Default for ExportOptions {
-    fn default() -> Self {
-        Self {
-            refinement: Refinement::Tolerance(Refinement::DEFAULT_TOLERANCE),
-            protected: Vec::new(),
-            written_by_ops: Vec::new(),
-            only_changed: false,
-        }
-    }
 }
 
 impl ExportOptions {
@@ -43,6 +34,7 @@ impl ExportOptions {
     pub fn check(&self, paths: &[PathBuf]) -> Result<(), FileError> {
         for (kept, cause) in [
             (&self.protected, "it is one of the inputs; pass --in-place to replace it"),
+            (&self.linked, "it is a reference mesh of this terrain; write to another name"),
             (&self.written_by_ops, "an op writes that file too; give one of them another name"),
         ] {
             let kept: BTreeSet<PathBuf> = kept.iter().filter_map(|file| file.canonicalize().ok()).collect();
@@ -84,20 +76,10 @@ pub fn export(terrain: &Terrain, path: &Path, options: &ExportOptions) -> Result
     let fail = |error: FormatError| FileError::new(path, error);
     let mut job = Job { terrain, path, notes: Vec::new() };
     if options.only_changed && format != Format::Nel {
-        return Err(FileError::new(
-            path,
-            "only zone files can be written by what changed: this format is written whole",
-        ));
+        return Err(FileError::new(path, WRITTEN_WHOLE));
     }
     let paths = targets(terrain, path)?;
     options.check(&paths)?;
-    let meshes = || terrain.objects().iter().flat_map(|object| &object.mesh);
-    if let Some(file) = paths
-        .iter()
-        .find(|file| dunce::canonicalize(file).is_ok_and(|file| meshes().any(|mesh| mesh.path == file)))
-    {
-        return Err(FileError::new(file, "it is a reference mesh of this terrain; write to another name"));
-    }
     let files = job.files(format, paths, options).map_err(fail)?;
     store(&files)?;
     job.notes.extend(left_out(terrain, format));
@@ -174,9 +156,8 @@ impl Job<'_> {
         paths: Vec<PathBuf>,
         options: &ExportOptions,
     ) -> Result<Vec<(PathBuf, Vec<u8>)>, FormatError> {
-        let refinement = options.refinement;
         let terrain = self.terrain;
-        let zones_per_file = if self.pattern().is_some() { 1 } else { usize::MAX };
+
         let contents: Vec<Vec<u8>> = match format {
             Format::Drum => vec![drum::write(&super::link::relative(terrain, self.path))],
             Format::Bank => self.bank_files()?.into_iter().map(|(_, bytes)| bytes).collect(),
@@ -188,15 +169,6 @@ impl Job<'_> {
                     files.entry(self.pattern().map(|_| patch.zone())).or_default().push(id);
                 }
                 files.values().map(|patches| bpt::write(terrain, patches)).collect()
-            }
-            Format::Obj => triangulate(terrain, refinement)?.chunks(zones_per_file).map(obj::write).collect(),
-            Format::Glb => {
-                let meshes = triangulate(terrain, refinement)?;
-                let origin = glb::origin(&meshes);
-                meshes
-                    .chunks(zones_per_file)
-                    .map(|meshes| glb::write(meshes, origin))
-                    .collect::<Result<_, _>>()?
             }
         };
         Ok(paths.into_iter().zip(contents).collect())
@@ -239,14 +211,12 @@ fn file_name(name: &str) -> String {
 }
 
 fn left_out(terrain: &Terrain, format: Format) -> Option<String> {
-    let (keeps_paint, keeps_patches) = match format {
+    let keeps_paint = match format {
         Format::Drum | Format::Bank => return None,
-        Format::Nel => (true, true),
-        Format::Bpt => (false, true),
-        Format::Glb | Format::Obj => (false, false),
+        Format::Nel => true,
+        Format::Bpt => false,
     };
     let things = [
-        ("the Bezier patches", !keeps_patches),
         ("paint", !keeps_paint && terrain.patches.ids().any(|patch| terrain.paint(patch).is_some())),
         ("binds", format == Format::Bpt && terrain.edges.iter().any(|(_, edge)| edge.bind().is_some())),
         ("zones", format == Format::Bpt && terrain.zones.len() > 1),

@@ -6,12 +6,26 @@ use std::sync::Arc;
 
 use super::open::read;
 use super::{FileError, link};
+use crate::formats::level::Prop;
 use crate::formats::{FormatError, meshes};
 use crate::sort::Model;
 use crate::terrain::{MeshFile, Terrain};
 use crate::text;
 
 pub fn open_mesh(path: &Path) -> Result<MeshFile, FileError> {
+    let (triangles, whole) = with_contents(path, meshes::read)?;
+    Ok(MeshFile { loaded: Some(Arc::new(Model::new(&triangles))), path: whole })
+}
+
+pub fn open_prop(path: &Path, name: &str, color: [f32; 4]) -> Result<Prop, FileError> {
+    Ok(with_contents(path, |bytes, extension, beside| Prop::read(name, bytes, extension, beside, color))?.0)
+}
+
+/// Also returns its whole path.
+fn with_contents<T>(
+    path: &Path,
+    parse: impl Fn(&[u8], &str, meshes::Beside) -> Result<T, FormatError>,
+) -> Result<(T, std::path::PathBuf), FileError> {
     let whole = dunce::canonicalize(path).map_err(|error| FileError::new(path, error))?;
     let beside = |name: &str| match link::is_relative(Path::new(name)) && !name.contains(':') {
         true => read(&whole.with_file_name(name)).map_err(|error| FormatError(format!("it needs {error}"))),
@@ -21,9 +35,7 @@ pub fn open_mesh(path: &Path) -> Result<MeshFile, FileError> {
         ))),
     };
     let extension = path.extension().unwrap_or_default().to_string_lossy();
-    let triangles =
-        meshes::read(&read(path)?, &extension, &beside).map_err(|error| FileError::new(path, error))?;
-    Ok(MeshFile { loaded: Some(Arc::new(Model::new(&triangles))), path: whole })
+    Ok((parse(&read(path)?, &extension, &beside).map_err(|error| FileError::new(path, error))?, whole))
 }
 
 /// Reads the meshes of the objects, from `first` on, that the document at `path` has just given. One that

@@ -1,6 +1,7 @@
 //! Terrain on disk: which format a path means, opening many files as one world, and safe writes.
 
 mod bank;
+mod batch;
 mod data;
 mod export;
 mod link;
@@ -12,10 +13,11 @@ mod store;
 use std::path::{Path, PathBuf};
 
 pub use bank::{bank_files, is_material, open_bank};
+pub use batch::Batch;
 pub use data::{named_by, open_data};
-pub use export::{ExportOptions, Report, ZONE_PLACEHOLDER, export, targets};
+pub use export::{ExportOptions, Report, WRITTEN_WHOLE, ZONE_PLACEHOLDER, export, targets};
 pub use link::{link_bank, missing_textures};
-pub use mesh::open_mesh;
+pub use mesh::{open_mesh, open_prop};
 pub use open::{Opened, expand, open, open_raster};
 pub use picture::{PICTURE_EXTENSIONS, is_svg, save_picture};
 pub use store::store;
@@ -48,19 +50,15 @@ pub enum Format {
     Drum,
     Nel,
     Bpt,
-    Glb,
-    Obj,
     Bank,
 }
 
-pub const EXTENSIONS: [(&str, Format); 8] = [
+pub const EXTENSIONS: [(&str, Format); 6] = [
     ("drum", Format::Drum),
     ("zone", Format::Nel),
     ("zonew", Format::Nel),
     ("zonel", Format::Nel),
     ("bpt", Format::Bpt),
-    ("glb", Format::Glb),
-    ("obj", Format::Obj),
     ("bank", Format::Bank),
 ];
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -12,10 +12,12 @@ use super::FileError;
 
 /// Every file is written and synced beside its place before any is renamed into it.
 pub fn store(files: &[(PathBuf, Vec<u8>)]) -> Result<(), FileError> {
-    let stage_one = |(path, bytes): &(PathBuf, Vec<u8>)| {
-        stage(path, bytes).map_err(|error| FileError::new(path, format!("cannot write it: {error}")))
-    };
-    let staged: Vec<(TempPath, PathBuf)> = files.par_iter().map(stage_one).collect::<Result<_, _>>()?;
+    rename_all(
+        files.par_iter().map(|(path, bytes)| stage(path, &mut bytes.as_slice())).collect::<Result<_, _>>()?,
+    )
+}
+
+pub(super) fn rename_all(staged: Vec<(TempPath, PathBuf)>) -> Result<(), FileError> {
     let mut folders = BTreeSet::new();
     for (temporary, path) in staged {
         temporary
@@ -32,7 +34,11 @@ pub fn store(files: &[(PathBuf, Vec<u8>)]) -> Result<(), FileError> {
     Ok(())
 }
 
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<(TempPath, PathBuf)> {
+pub(super) fn stage(path: &Path, contents: &mut impl Read) -> Result<(TempPath, PathBuf), FileError> {
+    write_beside(path, contents).map_err(|error| FileError::new(path, format!("cannot write it: {error}")))
+}
+
+fn write_beside(path: &Path, contents: &mut impl Read) -> io::Result<(TempPath, PathBuf)> {
     // Through a link, so that the link stays one.
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let old = fs::metadata(&path).ok();
@@ -51,7 +57,7 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<(TempPath, PathBuf)> {
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;
     }
-    file.as_file_mut().write_all(bytes)?;
+    io::copy(contents, file.as_file_mut())?;
     file.as_file().sync_all()?;
     Ok((file.into_temp_path(), path))
 }

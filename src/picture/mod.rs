@@ -15,6 +15,7 @@ pub use cells::Cells;
 use glam::Vec3;
 pub use ground::{Ground, blend, weights_of};
 pub use light::SUN;
+pub use paint::{Palette, bare};
 pub use surfaces::{Lighting, Surfaces};
 
 use crate::sort::{Counts, RenderList};

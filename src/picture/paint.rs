@@ -11,6 +11,7 @@ pub struct Palette {
     bank: Option<Arc<Bank>>,
     /// By texture, from its full size down to one pixel.
     mipmaps: Vec<OnceLock<Vec<Picture>>>,
+    is_tinted: bool,
 }
 
 /// Ground with no tiles is tinted by its slope.
@@ -21,7 +22,20 @@ pub fn bare(normal: Vec3) -> Vec3 {
 
 impl Palette {
     pub fn new(bank: Option<Arc<Bank>>) -> Self {
-        Self { mipmaps: bank.iter().flat_map(|bank| &bank.textures).map(|_| OnceLock::new()).collect(), bank }
+        Self {
+            mipmaps: bank.iter().flat_map(|bank| &bank.textures).map(|_| OnceLock::new()).collect(),
+            bank,
+            is_tinted: true,
+        }
+    }
+
+    /// Of the tiles alone.
+    pub fn untinted(self) -> Self {
+        Self { is_tinted: false, ..self }
+    }
+
+    pub fn is_of(&self, bank: Option<&Arc<Bank>>) -> bool {
+        self.bank.as_ref().map(Arc::as_ptr) == bank.map(Arc::as_ptr)
     }
 
     /// `place` is an s and a t, and `spread` how many tiles the sample stands for, across.
@@ -47,6 +61,9 @@ impl Palette {
             if let Some(own) = self.layer(layer, tile.quadrant().filter(|_| index == 0), inside, level) {
                 color = color.lerp(own.truncate(), if index == 0 { 1.0 } else { own.w });
             }
+        }
+        if !self.is_tinted {
+            return color;
         }
         let corner = |right: usize, down: usize| {
             Vec3::from(paint.colors[(row + down) * (width + 1) + column + right].map(f32::from))

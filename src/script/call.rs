@@ -105,11 +105,11 @@ impl Vm {
         if self.nesting.get() > 0 {
             return Ok(self
                 .watchdog
-                .nested(|| self.run_body(lua, &op, ground, &params, &functions, None))?);
+                .nested(|| self.run_body(lua, &op, ground, &params, &functions, Value::Nil))?);
         }
 
         let before = self.settle(lua, ground)?;
-        let (result, values) = match self.run_outermost(lua, &op, ground, &params, &functions) {
+        let (result, values) = match self.run_outermost(lua, &op, ground, &params, &functions, Value::Nil) {
             Ok((outcome, values)) => (Ok(outcome), Ok(values)),
             Err(failure) => (Err(failure.clone()), Err(failure)),
         };
@@ -148,6 +148,7 @@ impl Vm {
         ground: &AnyUserData,
         params: &Params,
         functions: &[(String, Value)],
+        third: Value,
     ) -> Result<(Outcome, MultiValue), Failure> {
         self.watchdog.next_step();
         self.reports.take();
@@ -156,7 +157,7 @@ impl Vm {
         self.presets.take();
         self.allow_files(&op.info, params);
         let before = ground.borrow::<Ground>()?.terrain.clone();
-        let values = self.run_body(lua, op, ground, params, functions, None);
+        let values = self.run_body(lua, op, ground, params, functions, third);
         self.readable.take();
         let values = values?;
         self.watchdog.next_step();
@@ -237,7 +238,7 @@ impl Vm {
         self.readable.replace(Some(images.map(PathBuf::from).collect()));
     }
 
-    /// A follower also gets the terrain as it was `earlier`.
+    /// A follower gets the terrain as it was for its `third` argument, and an op with `exports` gets the output.
     pub(super) fn run_body(
         &self,
         lua: &Lua,
@@ -245,7 +246,7 @@ impl Vm {
         ground: &AnyUserData,
         params: &Params,
         functions: &[(String, Value)],
-        earlier: Option<&Terrain>,
+        third: Value,
     ) -> Result<MultiValue, Failure> {
         if self.nesting.get() >= MAX_NESTING {
             return Err(Failure::error(format!(
@@ -257,14 +258,13 @@ impl Vm {
         let table = param_table(lua, &op.info.name, &op.info.params, params, Some(ground))?;
         functions.iter().try_for_each(|(name, function)| table.raw_set(name.as_str(), function))?;
         let before = ground.borrow::<Ground>()?.clone();
-        let earlier = earlier.map(|earlier| lua.create_userdata(Ground::new(earlier.clone()))).transpose()?;
+
         // Each op has random numbers of its own, so its result does not depend on its caller.
         let seed = if let Some(ParamValue::Number(seed)) = params.get("seed") { *seed } else { 0.0 };
         let writes = self.writes.borrow().len();
         let callers_random = self.random.replace(seed.into());
         self.nesting.update(|depth| depth + 1);
-        let result = self.sandbox().call(lua, &op.run, (ground, table, earlier.as_ref()));
-        earlier.iter().for_each(|earlier| drop(earlier.destroy()));
+        let result = self.sandbox().call(lua, &op.run, (ground, table, third));
         self.nesting.update(|depth| depth - 1);
         self.random.set(callers_random);
         if result.is_err() {

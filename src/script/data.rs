@@ -68,7 +68,11 @@ pub(super) fn read_data(lua: &Lua, path: PathBuf) -> mlua::Result<Data> {
 }
 
 pub(super) fn parse_data(_: &Lua, text: String) -> mlua::Result<Data> {
-    Ok(Data { value: data::read_json(&text).map_err(refusal)?, file: "the text".into(), is_pristine: false })
+    parsed(&text)
+}
+
+pub(super) fn parsed(text: &str) -> mlua::Result<Data> {
+    Ok(Data { value: data::read_json(text).map_err(refusal)?, file: "the text".into(), is_pristine: false })
 }
 
 pub(super) fn read_schema(lua: &Lua, name: String) -> mlua::Result<Data> {
@@ -80,7 +84,7 @@ pub(super) fn read_schema(lua: &Lua, name: String) -> mlua::Result<Data> {
     }
 }
 
-fn to_lua(lua: &Lua, value: &Json) -> mlua::Result<Value> {
+pub(super) fn to_lua(lua: &Lua, value: &Json) -> mlua::Result<Value> {
     match value {
         Json::Null => Ok(Value::Nil),
         Json::Bool(toggle) => toggle.into_lua(lua),

@@ -37,7 +37,11 @@ impl Vm {
         let ops = names.into_iter().filter_map(|name| self.op(lua, name).ok());
         for op in ops.filter(|op| op.info.purpose == Purpose::Follow) {
             let params = param::complete(&op.info.params, &Default::default()).map_err(Failure::error)?;
-            self.run_body(lua, &op, ground, &params, &[], Some(before))?;
+            let earlier = lua.create_userdata(Ground::new(before.clone()))?;
+            let result =
+                self.run_body(lua, &op, ground, &params, &[], mlua::Value::UserData(earlier.clone()));
+            earlier.destroy()?;
+            result?;
         }
         Ok(ground.borrow_mut::<Ground>()?.settle()?)
     }

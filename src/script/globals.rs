@@ -31,6 +31,7 @@ pub(super) fn install(lua: &Lua) -> mlua::Result<()> {
     globals.set("read_data", lua.create_function(data::read_data)?)?;
     globals.set("parse_data", lua.create_function(data::parse_data)?)?;
     globals.set("read_schema", lua.create_function(data::read_schema)?)?;
+    globals.set("new_mesh", lua.create_function(super::bake::new_mesh)?)?;
     globals.set("read_terrain", lua.create_function(read_terrain)?)?;
     globals.set("read_text", lua.create_function(read_text)?)?;
     globals.set("bulk", super::bulk::table(lua)?)?;
@@ -53,9 +54,16 @@ pub(super) fn native(lua: &Lua) -> mlua::Result<Table> {
     let check_keys = lua.create_function(|_, (table, known): (Table, Vec<String>)| {
         Fields::new(&table, &known.iter().map(String::as_str).collect::<Vec<_>>()).map(drop)
     })?;
-    let native = record!(lua, { "check_param" = check_param, "check_keys" = check_keys, "draw" = lua.create_function(scene::draw)?, "reach" = lua.create_function(scene::reach)?, "cast" = lua.create_function(scene::cast)? })?;
+    let native = record!(lua, { "check_param" = check_param, "check_keys" = check_keys, "draw" = lua.create_function(scene::draw)?, "reach" = lua.create_function(scene::reach)?, "cast" = lua.create_function(scene::cast)?, "asset" = lua.create_function(asset)? })?;
     native.set_readonly(true);
     Ok(native)
+}
+
+/// The text of one of the files in `assets/engines`.
+fn asset(_: &Lua, name: String) -> mlua::Result<String> {
+    let file =
+        super::sources::built_in("assets/engines").join(PathBuf::from(name).file_name().unwrap_or_default());
+    Ok(super::sources::read(&file)?)
 }
 
 fn print(lua: &Lua, values: MultiValue) -> mlua::Result<()> {
@@ -220,7 +228,7 @@ fn open(lua: &Lua, paths: Variadic<PathBuf>) -> mlua::Result<Ground> {
     Ok(Ground::new(opened.terrain))
 }
 
-fn save(lua: &Lua, (saved, path): (mlua::AnyUserData, PathBuf)) -> mlua::Result<()> {
+fn save(lua: &Lua, (saved, path, params): (mlua::AnyUserData, PathBuf, Option<Params>)) -> mlua::Result<()> {
     let vm = Vm::of(lua);
     outside_ops(&vm)?;
     let options = vm.export.borrow().clone();
@@ -229,7 +237,7 @@ fn save(lua: &Lua, (saved, path): (mlua::AnyUserData, PathBuf)) -> mlua::Result<
         Ok(drawn) => files::save_picture(&drawn.picture, &path, &options).map_err(file_error)?,
         Err(_) if !saved.is::<Ground>() => return fail("files.save takes a terrain or a picture"),
         Err(_) if vm.is_rehearsal.get() => return Ok(vm.settle(lua, &saved).map(drop)?),
-        Err(_) => vm.export(lua, &vm.settle(lua, &saved)?, &path, &options)?,
+        Err(_) => vm.export(lua, &vm.settle(lua, &saved)?, &path, &params.unwrap_or_default(), &options)?,
     };
     report.notes.iter().chain([&report.summary()]).for_each(|note| vm.tell(Event::Note(note)));
     vm.watchdog.next_step();

@@ -1,6 +1,7 @@
 //! The Lua host: loads ops, reloads them, and runs them and scripts on snapshots.
 
 pub mod api;
+mod bake;
 mod bindings;
 mod bulk;
 mod call;
@@ -146,6 +147,7 @@ struct Vm {
     lookups: RefCell<std::collections::BTreeMap<(Level, String), Lookup>>,
     fitter: RefCell<crate::edit::Fitter>,
     images: RefCell<images::Images>,
+    palette: RefCell<Option<Arc<crate::picture::Palette>>>,
     last_mesh: RefCell<Option<scene::Mesh>>,
     /// By `scene::Source`.
     shown: RefCell<[scene::Shown; 2]>,
@@ -222,6 +224,7 @@ impl Host {
             lookups: RefCell::default(),
             fitter: RefCell::default(),
             images: RefCell::default(),
+            palette: RefCell::default(),
             last_mesh: RefCell::default(),
             shown: RefCell::default(),
             readable: RefCell::new(Some(Vec::new())),
@@ -315,7 +318,7 @@ impl Host {
             let params = param::complete(&op.info.params, params)
                 .map_err(|cause| Failure::error(format!("{name}: {cause}")))?;
             let ground = self.lua.create_userdata(Ground::new(terrain.clone()))?;
-            let result = self.vm.run_outermost(&self.lua, &op, &ground, &params, &[]);
+            let result = self.vm.run_outermost(&self.lua, &op, &ground, &params, &[], mlua::Value::Nil);
             // Lua's collector cannot see how much a terrain holds, so it must not be left to it.
             ground.destroy()?;
             result.map(|(outcome, _)| outcome)

@@ -1,4 +1,4 @@
-//! Saved values for an op's params: `presets/OP/NAME.lua` in any ops folder, which returns a table.
+//! Saved values for an op's params: `presets/OP/NAME.toml` in any ops folder, or `NAME.lua`, which returns a table.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -31,12 +31,16 @@ impl Host {
     }
 
     pub fn preset(&self, op: &OpInfo, name: &str) -> Result<Params, Failure> {
-        self.vm.preset(&self.lua, op, name)
+        self.job(|| self.vm.preset(&self.lua, op, name))
     }
 }
 
 impl Vm {
     pub(super) fn preset(&self, lua: &Lua, op: &OpInfo, name: &str) -> Result<Params, Failure> {
+        if is_toml(name.as_ref()) {
+            self.may_read(name.as_ref())?;
+            return self.read_preset(lua, op, name.as_ref());
+        }
         let files = self.preset_files();
         let Some(file) = files.get(&(op.name.clone(), name.to_owned())) else {
             let names = || files.keys().filter(|(owner, _)| *owner == op.name).map(|(_, name)| name);
@@ -47,7 +51,7 @@ impl Vm {
                 text::quoted(name)
             )));
         };
-        self.used.borrow_mut().insert(file.clone());
+        self.used.borrow_mut().extend(Some(file.clone()).filter(|file| !is_toml(file)));
         self.read_preset(lua, op, file)
     }
 
@@ -60,12 +64,28 @@ impl Vm {
         };
         folders
             .flat_map(|folder| sources::walk(&folder))
-            .filter(|file| sources::is_lua(file))
+            .filter(|file| sources::is_lua(file) || is_toml(file))
             .filter_map(named)
             .collect()
     }
 
     fn read_preset(&self, lua: &Lua, op: &OpInfo, file: &Path) -> Result<Params, Failure> {
+        if is_toml(file) {
+            let fail = |cause: String| Failure::from(crate::files::FileError::new(file, cause));
+            let values = crate::files::open_data(file)?;
+            let read = |(name, value): (&String, _)| {
+                let value = super::data::to_lua(lua, value).and_then(|value| lua.unpack(value));
+                Ok((
+                    name.replace('-', "_"),
+                    value.map_err(|error| fail(format!("'{name}': {}", Failure::from(error).message)))?,
+                ))
+            };
+            return param::checked(
+                &op.params,
+                &values.as_object().into_iter().flatten().map(read).collect::<Result<_, Failure>>()?,
+            )
+            .map_err(fail);
+        }
         let value = self.load(lua, file)?;
         if let Some(problem) = self.library.borrow().units[file].problem.clone() {
             return Err(problem);
@@ -78,4 +98,8 @@ impl Vm {
         };
         read().map_err(|cause| Failure::error(cause).or_at(file, None))
     }
+}
+
+fn is_toml(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }

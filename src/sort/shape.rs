@@ -21,6 +21,8 @@ pub struct Shape {
     pub triangles: Vec<[u32; 3]>,
     /// At the corners of each triangle, if they were given.
     pub normals: Option<Vec<[Vec3; 3]>>,
+    /// Likewise. Only the viewport shows them.
+    pub colors: Option<Vec<[[u8; 4]; 3]>>,
     pub bounds: Bounds,
     /// Set on a shape that was made by merging points: the rim that it had. Merging also leaves sides with no
     /// neighbour, folds and creases, which are not features of the surface.
@@ -88,6 +90,10 @@ impl Shape {
 
     pub fn with_normals(self, normals: Option<Vec<[Vec3; 3]>>) -> Self {
         Self { normals, ..self }
+    }
+
+    pub fn with_colors(self, colors: Vec<[[u8; 4]; 3]>) -> Self {
+        Self { colors: Some(colors), ..self }
     }
 
     #[inline]

@@ -19,6 +19,6 @@ pub use links::Step;
 pub use noise::{noise, noise_at_each};
 pub use pick::{Hit, Ray};
 pub use plan::Plan;
-pub use plumb::visit_heights;
-pub use relief::Relief;
+pub use plumb::{visit_heights, visit_places};
+pub use relief::{PatchRelief, Relief};
 pub use spread::{clusters, tiles_near, turns};

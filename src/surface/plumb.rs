@@ -10,6 +10,12 @@ const SLACK: f64 = 1e-7;
 /// Visits each point with whole x and y, below `size`, that the patch is over, with the patch's z
 /// there. A patch that folds over gives one of its sheets.
 pub fn visit_heights(net: &Net, size: [usize; 2], mut visit: impl FnMut([usize; 2], f64)) {
+    visit_places(net, size, |at, _, height| visit(at, height))
+}
+
+/// The same, with the s and t there.
+#[inline]
+pub fn visit_places(net: &Net, size: [usize; 2], mut visit: impl FnMut([usize; 2], DVec2, f64)) {
     let (bounds, origin) = (net.bounds().grown(SLACK), net.corner(0).xy());
     let [columns, rows] = [0, 1]
         .map(|axis| bounds.min[axis].ceil() as usize..((bounds.max[axis] + 1.0) as usize).min(size[axis]));
@@ -29,6 +35,7 @@ pub fn visit_heights(net: &Net, size: [usize; 2], mut visit: impl FnMut([usize; 
             let ([a, b, c, d], along_t) = (bezier::weights(place.x), bezier::weights(place.y));
             visit(
                 [column, row],
+                place.clamp(DVec2::ZERO, DVec2::ONE),
                 (heights[0] * a + heights[1] * b + heights[2] * c + heights[3] * d).dot(along_t.into()),
             );
         }

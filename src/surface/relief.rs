@@ -134,6 +134,19 @@ impl PatchRelief<'_> {
         fade * height / 127.0
     }
 
+    /// The most that `height` can be, either way.
+    pub fn peak(&self) -> f64 {
+        let mut maps: smallvec::SmallVec<[&Map; 8]> = Default::default();
+        for map in self.paint.tiles.iter().filter_map(|&tile| map_of(tile, self.bank)) {
+            maps.extend(Some(map).filter(|&map| maps.iter().all(|&known| !std::ptr::eq(known, map))));
+        }
+        maps.iter()
+            .flat_map(|map| map.as_flattened())
+            .map(|height| height.unsigned_abs())
+            .max()
+            .map_or(0.0, |most| f64::from(most) / 127.0)
+    }
+
     fn on_side(&self, side: usize, along: f64) -> DVec3 {
         let (s, t) = along_side(side, along);
         let height = self.height(s, t);

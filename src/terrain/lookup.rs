@@ -61,6 +61,12 @@ impl Terrain {
         found.into_iter().collect()
     }
 
+    /// What its attribute "class" says that it is, whatever its slope.
+    pub fn class_of(&self, patch: PatchId) -> Option<crate::mesh::Class> {
+        let Attribute::Text(name) = self.attributes.get(patch.element(), "class")? else { return None };
+        crate::mesh::Class::ALL.iter().copied().find(|class| class.name() == &**name)
+    }
+
     /// Its back looks like its front.
     pub fn is_two_sided(&self, patch: PatchId) -> bool {
         self.attributes.get(patch.element(), "two_sided") == Some(&Attribute::Toggle(true))

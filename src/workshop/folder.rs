@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::stubs;
 use crate::files::{self, FileError};
-use crate::script::{OpInfo, Params, literal, sources};
+use crate::script::{OpInfo, ParamValue, Params, literal, sources};
 use crate::text;
 
 /// Hidden, so that nothing in it loads as an op.
@@ -84,11 +84,32 @@ pub fn readable_copy(folder: &Path, file: &Path, ops: &[Arc<OpInfo>]) -> Result<
     }
 }
 
-pub fn save_preset(folder: &Path, op: &str, name: &str, params: &Params) -> Result<PathBuf, FileError> {
-    let folder = folder.join(sources::PRESETS).join(op);
+pub fn save_preset(
+    folder: &Path,
+    op: &crate::script::OpInfo,
+    name: &str,
+    params: &Params,
+) -> Result<PathBuf, FileError> {
+    let folder = folder.join(sources::PRESETS).join(&op.name);
     let name = preset_name(name).map_err(|cause| FileError::new(&folder, cause))?;
-    let file = folder.join(format!("{name}.lua"));
-    files::store(&[(file.clone(), format!("return {}\n", literal::params(params)).into())]).map(|()| file)
+    let line = |(key, value): (&String, &ParamValue)| {
+        let value = match value {
+            ParamValue::Number(_) | ParamValue::Toggle(_) => value.to_string(),
+            ParamValue::Vector(_) | ParamValue::Pair(_) => {
+                format!("[{}]", value.to_string().replace(',', ", "))
+            }
+            ParamValue::Text(_) | ParamValue::Path(_) => {
+                serde_json::Value::from(value.to_string()).to_string()
+            }
+        };
+        format!("{key} = {value}\n")
+    };
+    // One for an export is also given to build machines, as a file.
+    let (file, text) = match op.exports.is_empty() {
+        true => (folder.join(format!("{name}.lua")), format!("return {}\n", literal::params(params))),
+        false => (folder.join(format!("{name}.toml")), params.iter().map(line).collect()),
+    };
+    files::store(&[(file.clone(), text.into())]).map(|()| file)
 }
 
 pub fn preset_name(typed: &str) -> Result<&str, String> {

@@ -50,7 +50,7 @@ local isle = new_terrain()
 ops.new_landscape(isle, { shape = "hexagon", size = 4 })
 ops.add_tile(isle, { radius = 3 })
 ops.delete_tile(isle, { at = { 1, 0 } })
-ops.add_tile(isle, { at = { -1, -3 }, width = 2, material = "sand" })
+ops.add_tile(isle, { at = { 1, -4 }, width = 2, material = "sand" })
 for _, cell in ipairs({ { -1, 1 }, { 1, 2 } }) do
   ops.wall(isle, { at = cell, height = 2, thickness = 0.6 })
 end

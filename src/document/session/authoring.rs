@@ -119,7 +119,8 @@ impl Session {
                 self.open_text(home, &home.keys(), 1)
             }
             Authoring::SavePreset { name, tool } => {
-                let file = workshop::save_preset(&folder, &tool.op, &name, &tool.params)?;
+                let op = self.host.op(&tool.op).map_err(|failure| FileError::new(&folder, failure))?;
+                let file = workshop::save_preset(&folder, &op, &name, &tool.params)?;
                 self.reload(&BTreeSet::new());
                 self.say(Tone::Plain, format!("Wrote {}.", file.display()));
                 Ok(())

@@ -1,6 +1,7 @@
 //! The worker thread's side: it obeys commands, reloads files and publishes views.
 
 mod authoring;
+mod baking;
 mod holding;
 mod live;
 mod opening;
@@ -17,15 +18,16 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
+pub(super) use self::baking::Done;
 use super::checker::Checker;
 use super::recovery::Autosave;
 use super::worker::{Input, Shared};
 use super::{
     Command, Document, Log, Message, Recoverable, Tone, ToolUse, View, Watcher, remarks, wait_until_quiet,
 };
-use crate::files::{ExportOptions, FileError};
+use crate::files::{self, ExportOptions, FileError};
 use crate::script::{Console, Event, Failure, Host, HostOptions, Timing, sources};
-use crate::terrain::{Object, Terrain};
+use crate::terrain::Terrain;
 use crate::workshop::Home;
 
 pub(super) struct Session {
@@ -41,8 +43,12 @@ pub(super) struct Session {
     preview: Option<Terrain>,
     held: Option<ToolUse>,
     /// The objects that the view's scenery is of.
-    scenery_of: Option<Arc<Vec<Arc<Object>>>>,
+    scenery_of: Option<Terrain>,
     checker: Checker,
+    inputs: mpsc::Sender<Input>,
+    baking: Option<baking::Baking>,
+    /// The terrain as it was when the preview of an export came.
+    baked_over: Terrain,
     live: Option<live::Live>,
     autosave: Option<Autosave>,
     keys_failure: Option<Failure>,
@@ -80,7 +86,7 @@ impl Session {
         shared: Arc<Shared>,
         wake: Arc<dyn Fn() + Send + Sync>,
     ) -> Result<Self, String> {
-        let (theirs, remote) = (shared.clone(), options.remote.clone());
+        let (theirs, remote, own_inputs) = (shared.clone(), options.remote.clone(), inputs.clone());
         let watcher = Watcher::new(move |is_lua, paths| {
             if is_lua && theirs.reloading.load(Ordering::SeqCst) {
                 theirs.overtaken.store(true, Ordering::SeqCst);
@@ -134,6 +140,9 @@ impl Session {
             held: None,
             scenery_of: None,
             checker: Checker::default(),
+            inputs: own_inputs,
+            baking: None,
+            baked_over: Terrain::default(),
             live: None,
             keys_failure: None,
             is_quiet,
@@ -146,6 +155,7 @@ impl Session {
             queue.extend(inputs.try_iter());
             match input {
                 Input::Quit => return,
+                Input::Baked(result) => self.end_baking(*result),
                 Input::FilesChanged(paths) => {
                     queue.extend(wait_until_quiet(inputs));
                     let mut all = vec![paths];
@@ -282,10 +292,15 @@ impl Session {
             }
             Command::Export { path, only_changed } => {
                 let options = ExportOptions { only_changed, ..ExportOptions::default() };
-                match self.host.export(self.document.terrain(), &path, &options) {
-                    Ok(report) => self.tell_of_files(Ok(report)),
-                    Err(failure) => self.say_failure("", &failure),
+                match files::Format::of(&path) {
+                    Ok(_) => self.tell_of_files(files::export(self.document.terrain(), &path, &options)),
+                    Err(_) => self.start_baking(None, Some(path), options),
                 }
+            }
+            Command::Bake(tool, path) => self.start_baking(Some(tool), Some(path), ExportOptions::default()),
+            Command::CloseBake => self.view.baked = None,
+            Command::Run { op, params } if self.host.op(&op).is_ok_and(|op| !op.exports.is_empty()) => {
+                self.start_baking(Some(ToolUse { op, params }), None, ExportOptions::default())
             }
             Command::PointOut(element, text) => {
                 self.view.message =
@@ -335,6 +350,7 @@ impl Session {
     fn publish(&mut self) {
         self.update_scenery();
         self.close_stale_picture();
+        self.close_stale_bake();
         let document = &self.document;
         if self.preview.is_none() {
             let (steps, done) = document.steps();

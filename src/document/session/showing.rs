@@ -17,13 +17,17 @@ const PREVIEW_SIDE: u32 = 2048;
 impl Session {
     pub(super) fn update_scenery(&mut self) {
         let terrain = self.preview.as_ref().unwrap_or(self.document.terrain());
-        if self
-            .scenery_of
-            .replace(terrain.objects().clone())
-            .is_some_and(|old| Arc::ptr_eq(&old, terrain.objects()))
-        {
+        let (before, objects) = (&self.scenery_of, terrain.objects());
+        // Props stand on the ground, but placing them is too slow to do during a drag.
+        let may_have_moved = || {
+            objects.iter().any(|object| object.kind == "props")
+                && self.preview.is_none()
+                && !before.as_ref().is_some_and(|before| before.same_data(terrain))
+        };
+        if before.as_ref().is_some_and(|before| Arc::ptr_eq(before.objects(), objects)) && !may_have_moved() {
             return;
         }
+        self.scenery_of = Some(terrain.clone());
         let scenery =
             if terrain.objects().is_empty() { Ok(Arc::default()) } else { self.host.scenery(terrain) };
         self.view.scenery = scenery.unwrap_or_else(|failure| {

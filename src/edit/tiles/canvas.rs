@@ -79,8 +79,7 @@ pub struct Fan {
     pub is_locked: bool,
     /// Once round, a rotation does not come back to itself.
     pub is_twisted: bool,
-    /// It goes all the way round.
-    pub is_closed: bool,
+    
 }
 
 impl<'a> Canvas<'a> {
@@ -178,7 +177,7 @@ impl<'a> Canvas<'a> {
             tiles: smallvec::smallvec![(start, corner, 0)],
             is_locked: false,
             is_twisted: false,
-            is_closed: false,
+            
         };
         // Out through the side that starts at the corner, and if that way ends, through the other.
         for (out, back) in [(0, 1), (3, 0)] {
@@ -190,7 +189,7 @@ impl<'a> Canvas<'a> {
                 (place, at, turn) =
                     (next, (their_side + back) % 4, (turn + turn_between(side, their_side)) % 4);
                 if (place, at) == (start, corner) {
-                    (fan.is_twisted, fan.is_closed) = (turn != 0, true);
+                    fan.is_twisted = turn != 0;
                     return fan;
                 }
                 fan.tiles.push((place, at, turn));

@@ -122,12 +122,10 @@ impl Canvas<'_> {
         if ours == [start, end] {
             return start == end || own.far >> side & 1 == far.far >> their_side & 1;
         }
-        // Round a twisted corner, the rotation has to jump on some side.
+        // Round a twisted corner the rotation has to jump on some side, and a landscape is full of those.
         let suits = |(at, theirs): (usize, super::Material)| {
-            let may_jump = |fan: super::canvas::Fan| {
-                fan.is_twisted || !fan.is_closed && self.page(place).is_of_landscape
-            };
-            ours[at] == theirs || ours[at].set() == theirs.set() && may_jump(self.fan(place, (side + at) % 4))
+            let may_jump = || self.page(place).is_of_landscape || self.fan(place, (side + at) % 4).is_twisted;
+            ours[at] == theirs || ours[at].set() == theirs.set() && may_jump()
         };
         !far.corners.is_painted() || [start, end].into_iter().enumerate().all(suits)
     }

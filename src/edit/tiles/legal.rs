@@ -90,6 +90,12 @@ impl Canvas<'_> {
             if !is_illegal(&cell) {
                 continue;
             }
+            let first = cell.corners.0[0];
+            if self.page(place).is_of_landscape && cell.corners.0.iter().all(|own| own.set() == first.set()) {
+                // Only rotations clash, and a jump in those shows less than a bare tile.
+                self[place].corners.0 = [first; 4];
+                continue;
+            }
             count += 1;
             if cell.marks & FRESH != 0 {
                 self[place].corners = Look::NONE.corners;

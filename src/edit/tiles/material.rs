@@ -127,3 +127,11 @@ impl Corners {
 pub fn covered(levels: [u8; 4], layer: u8) -> u8 {
     (0..4).map(|corner| u8::from(levels[corner] >= layer) << corner).sum()
 }
+
+/// `None` for a tile that is empty, or that the bank cannot explain.
+#[inline]
+pub fn corner_sets(tile: Tile, bank: &Bank) -> Option<[u16; 4]> {
+    Some(Look::of(tile, bank).corners)
+        .filter(|corners| corners.is_painted())
+        .map(|corners| corners.0.map(Material::set))
+}

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use self::canvas::{BIG, Canvas, FRESH, GUESSED, LAID, Page, Place, SHARE};
 pub use self::faults::{FaultKind, PaintFault, mend_tiles, tile_faults};
 use self::material::Corners;
-pub use self::material::{Look, Material};
+pub use self::material::{Look, Material, corner_sets};
 
 use crate::terrain::{Paint, PatchId, Refusal, TILE_CORNERS, Terrain, TileGrid, turn_between};
 

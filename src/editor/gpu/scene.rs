@@ -200,7 +200,11 @@ impl Scene {
         // Nearest first, so that hidden ground is not shaded.
         let is_in_view = camera.frustum(camera.rect);
         let mut visible: Vec<usize> = (0..chunks.len())
-            .filter(|&number| !chunks[number].patches.is_empty() && is_in_view(chunks[number].bounds))
+            .filter(|&number| {
+                !viewport.hides_ground
+                    && !chunks[number].patches.is_empty()
+                    && is_in_view(chunks[number].bounds)
+            })
             .collect();
         visible.sort_by_cached_key(|&number| chunks[number].bounds.distance(camera.eye).to_bits());
         visible.iter().for_each(|&number| self.upload(gl, number, &chunks[number], terrain));

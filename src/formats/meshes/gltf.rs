@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use base64::Engine;
 use glam::{DMat4, DVec3, Mat4, Vec3};
 use gltf::accessor::{DataType, Dimensions};
-use gltf::buffer::Source;
 use gltf::mesh::{Mode, Semantic};
 use gltf::{Gltf, Primitive};
 
@@ -14,22 +13,60 @@ use crate::refuse;
 
 const MAX_NODES: usize = 1_000_000;
 
-pub fn read(bytes: &[u8], beside: Beside) -> Result<Vec<Triangle>, FormatError> {
+/// A file whole, to be copied into another.
+pub struct Source {
+    pub json: serde_json::Value,
+    pub buffers: Vec<Vec<u8>>,
+    /// By index, those that are not in a buffer.
+    pub images: std::collections::BTreeMap<usize, Vec<u8>>,
+    /// By index, each where its nodes put it.
+    pub meshes: Vec<(usize, glam::DAffine3)>,
+}
+
+pub fn source(bytes: &[u8], beside: Beside) -> Result<Source, FormatError> {
     let file = parse(bytes)?;
+    let text = gltf::Glb::from_slice(bytes).map_or(bytes.into(), |glb| glb.json);
+    let json = crate::formats::data::read_json(&crate::formats::text(&text))?;
+    let uris = json["images"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .enumerate()
+        .filter_map(|(index, image)| Some((index, image["uri"].as_str()?)));
+    let images =
+        uris.map(|(index, uri)| Ok((index, fetch(uri, beside)?))).collect::<Result<_, FormatError>>()?;
+    let meshes = placed(&file)?
+        .into_iter()
+        .filter(|own| own.1.index() == 0)
+        .map(|(mesh, _, place)| (mesh, glam::DAffine3::from_mat4(place)))
+        .collect();
+    Ok(Source {
+        buffers: buffers(&file, beside)?.into_iter().map(Cow::into_owned).collect(),
+        json,
+        images,
+        meshes,
+    })
+}
+
+fn fetch(uri: &str, beside: Beside) -> Result<Vec<u8>, FormatError> {
+    match uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
+        Some((_, data)) => base64::engine::general_purpose::STANDARD
+            .decode(data)
+            .map_err(|error| FormatError(format!("its embedded data is damaged: {error}"))),
+        None => beside(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy()),
+    }
+}
+
+fn buffers<'a>(file: &'a Gltf, beside: Beside) -> Result<Vec<Cow<'a, [u8]>>, FormatError> {
     let buffer = |buffer: gltf::Buffer| match buffer.source() {
-        Source::Bin => Ok(Cow::from(file.blob.as_deref().unwrap_or_default())),
-        Source::Uri(uri)
-            if let Some((_, data)) =
-                uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) =>
-        {
-            let decoded = base64::engine::general_purpose::STANDARD.decode(data).map(Cow::from);
-            decoded.map_err(|error| FormatError(format!("buffers[{}] is damaged: {error}", buffer.index())))
-        }
-        Source::Uri(uri) => {
-            beside(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy()).map(Cow::from)
-        }
+        gltf::buffer::Source::Bin => Ok(Cow::from(file.blob.as_deref().unwrap_or_default())),
+        gltf::buffer::Source::Uri(uri) => fetch(uri, beside).map(Cow::from),
     };
-    let buffers: Vec<Cow<[u8]>> = file.buffers().map(buffer).collect::<Result<_, _>>()?;
+    file.buffers().map(buffer).collect()
+}
+
+/// Each primitive of the scene, with the index of its mesh and its place.
+fn placed(file: &Gltf) -> Result<Vec<(usize, Primitive<'_>, DMat4)>, FormatError> {
     let roots = file.default_scene().or(file.scenes().next()).into_iter().flat_map(|scene| scene.nodes());
     let mut waiting: Vec<_> = roots.map(|node| (node, DMat4::IDENTITY)).collect();
     let (mut placed, mut visited, mut count) = (Vec::new(), 0, 0usize);
@@ -56,8 +93,13 @@ pub fn read(bytes: &[u8], beside: Beside) -> Result<Vec<Triangle>, FormatError> 
             placed.push((mesh, primitive, transform));
         }
     }
-    let mut all = Vec::new();
-    for (mesh, primitive, transform) in placed {
+    Ok(placed)
+}
+
+pub fn read(bytes: &[u8], beside: Beside) -> Result<Vec<Triangle>, FormatError> {
+    let file = parse(bytes)?;
+    let (buffers, mut all) = (buffers(&file, beside)?, Vec::new());
+    for (mesh, primitive, transform) in placed(&file)? {
         let fail =
             |cause: &str| FormatError(format!("meshes[{mesh}].primitives[{}]: {cause}", primitive.index()));
         let is_mirrored = transform.determinant() < 0.0;

@@ -4,6 +4,7 @@ mod gltf;
 mod obj;
 mod stl;
 
+pub use self::gltf::{Source, source};
 use glam::DVec3;
 
 use super::FormatError;

@@ -77,7 +77,7 @@ pub fn write_map(map: &Map) -> Vec<u8> {
     png(&greys, (MAP_SIZE as u32, MAP_SIZE as u32), ExtendedColorType::L8)
 }
 
-fn png(samples: &[u8], (width, height): (u32, u32), color: ExtendedColorType) -> Vec<u8> {
+pub(super) fn png(samples: &[u8], (width, height): (u32, u32), color: ExtendedColorType) -> Vec<u8> {
     let mut bytes = Vec::new();
     PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, PngFilter::Sub)
         .write_image(samples, width, height, color)

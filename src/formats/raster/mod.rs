@@ -8,6 +8,9 @@ mod raw;
 mod sample;
 mod tiff;
 mod voids;
+mod write;
+
+pub use write::{Samples, write};
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;

@@ -67,13 +67,13 @@ impl mlua::FromLua for Snapshot {
     }
 }
 
-struct Methods<'a> {
+pub(super) struct Methods<'a> {
     registry: &'a mut UserDataRegistry<Ground>,
     names: Vec<&'static str>,
 }
 
 impl Methods<'_> {
-    fn query<A: FromLuaMulti, R: IntoLuaMulti>(
+    pub fn query<A: FromLuaMulti, R: IntoLuaMulti>(
         &mut self,
         name: &'static str,
         method: impl Fn(&Lua, &Terrain, A) -> mlua::Result<R> + 'static,
@@ -113,6 +113,7 @@ impl UserData for Ground {
     fn register(registry: &mut UserDataRegistry<Self>) {
         let mut methods = Methods { registry, names: vec!["snapshot", "drop_unused", "settle"] };
         for add in [
+            super::bake::add,
             controls::add,
             curves::add,
             sculpt::add,

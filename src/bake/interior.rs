@@ -1,0 +1,168 @@
+//! The triangles of one patch. Starting from the points on its border, the sample that is furthest off is
+//! added until none is off by more than the tolerance.
+
+use std::collections::BinaryHeap;
+
+use glam::{DVec2, DVec3, IVec2, UVec2, Vec2Swizzles, Vec3A};
+
+use super::Options;
+use super::delaunay::{STEPS, Triangulation};
+use super::ground::{Ground, cells, cells_for_curve, cells_for_twist, extent, is_straight};
+use crate::bezier;
+
+/// Of the tolerance. The worst place can lie between samples.
+const SHARE: f64 = 0.85;
+
+/// The s and t of a point.
+pub fn place(point: IVec2) -> DVec2 {
+    point.yx().as_dvec2() / f64::from(STEPS)
+}
+
+pub fn position(ground: &Ground, point: IVec2) -> DVec3 {
+    let DVec2 { x: s, y: t } = place(point);
+    ground.net.point(s, t)
+        + ground.relief.as_ref().map_or(DVec3::ZERO, |relief| ground.net.normal(s, t) * relief.height(s, t))
+}
+
+/// Something that the triangles must follow, in units of how far it may be off.
+struct Field {
+    /// Along x and y.
+    cells: IVec2,
+    samples: Vec<Vec3A>,
+    at_points: Vec<Vec3A>,
+}
+
+impl Field {
+    /// The sample in a triangle, but not on the patch's border, that is furthest off, and the square of that.
+    fn worst(&self, mesh: &Triangulation, triangle: [u32; 3]) -> (f32, IVec2) {
+        let ([a, b, c], step) = (triangle.map(|point| mesh.points[point as usize]), STEPS / self.cells);
+        let [at_a, at_b, at_c] = triangle.map(|point| self.at_points[point as usize]);
+        let (to_b, to_c, area) = ((b - a).as_vec2(), (c - a).as_vec2(), (b - a).perp_dot(c - a) as f32);
+        let per_x = ((at_b - at_a) * to_c.y - (at_c - at_a) * to_b.y) / area;
+        let per_y = ((at_c - at_a) * to_b.x - (at_b - at_a) * to_c.x) / area;
+        let (low, high) = (
+            ((a.min(b).min(c) + step - 1) / step).max(IVec2::ONE),
+            (a.max(b).max(c) / step).min(self.cells - 1),
+        );
+        let mut worst = (0.0, IVec2::ZERO);
+        for row in low.y..=high.y {
+            let (y, mut first, mut last) = (row * step.y, low.x, high.x);
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                // Inside, `rise` times the column is at most `limit`.
+                let (rise, limit) =
+                    ((to.y - from.y) * step.x, (to.x - from.x) * (y - from.y) + (to.y - from.y) * from.x);
+                match rise {
+                    1.. => last = last.min(limit.div_euclid(rise)),
+                    0 => {}
+                    _ => first = first.max(-limit.div_euclid(-rise)),
+                }
+            }
+            let start = at_a + per_y * (y - a.y) as f32;
+            for column in first..=last {
+                let flat = start + per_x * (column * step.x - a.x) as f32;
+                let miss = flat.distance_squared(self.samples[(row * (self.cells.x + 1) + column) as usize]);
+                if miss > worst.0 {
+                    worst = (miss, IVec2::new(column * step.x, y));
+                }
+            }
+        }
+        worst
+    }
+}
+
+/// `border` has the four corners first. Its points keep their numbers.
+pub fn triangulate(ground: &Ground, border: &[(IVec2, DVec3)], options: &Options) -> Triangulation {
+    let (extent, tolerance) = (extent(&ground.net).yx(), options.tolerance);
+    let mut mesh = Triangulation::new(
+        (16.0 * extent / extent.max_element().max(1e-30)).round().max(DVec2::ONE).as_i64vec2(),
+    );
+    let spaced = STEPS / (extent / ground.spacing(tolerance)).map(|wanted| cells(wanted).into()).as_ivec2();
+    let rows = (spaced.y..STEPS).step_by(spaced.y as usize);
+    let evenly =
+        rows.flat_map(|y| (spaced.x..STEPS).step_by(spaced.x as usize).map(move |x| IVec2::new(x, y)));
+    for point in border[4..].iter().map(|own| own.0).chain(evenly) {
+        mesh.add(point, mesh.changed.last().copied().unwrap_or_default());
+    }
+
+    let (origin, scale) = (ground.net.corner(0), (SHARE * tolerance).recip());
+    let mut fields = vec![shape_field(ground, options, scale)];
+    if ground.has_signals() {
+        let cells = IVec2::from(ground.tiles.0.map(i32::from)).yx();
+        let lattice = (0..=cells.y)
+            .flat_map(|row| (0..=cells.x).map(move |column| IVec2::new(column, row) * STEPS / cells));
+        let all: Vec<_> = lattice.map(|point| ground.signals(place(point), tolerance)).collect();
+        fields.extend((0..all[0].len()).map(|at| Field {
+            cells,
+            samples: all.iter().map(|own| own[at]).collect(),
+            at_points: Vec::new(),
+        }));
+    }
+    let (mut waiting, mut versions) = (BinaryHeap::new(), Vec::new());
+    loop {
+        for (number, &point) in mesh.points.iter().enumerate().skip(fields[0].at_points.len()) {
+            let shape =
+                (border.get(number).map_or_else(|| position(ground, point), |own| own.1) - origin) * scale;
+            let values = std::iter::once(shape.as_vec3a()).chain(ground.signals(place(point), tolerance));
+            fields.iter_mut().zip(values).for_each(|(field, value)| field.at_points.push(value));
+        }
+        mesh.changed.sort_unstable();
+        mesh.changed.dedup();
+        versions.resize(mesh.triangles().len(), 0);
+        for &triangle in &mesh.changed {
+            let points = mesh.triangles()[triangle as usize];
+            versions[triangle as usize] = mesh.points.len();
+            // Rounding could make a point seem off from itself.
+            let is_new = |point: IVec2| points.iter().all(|&own| mesh.points[own as usize] != point);
+            let misses = fields
+                .iter()
+                .map(|field| field.worst(&mesh, points))
+                .filter(|&(miss, point)| miss > 1.0 && is_new(point));
+            waiting.extend(
+                misses
+                    .map(|(miss, point)| (miss.to_bits(), triangle, mesh.points.len(), point.to_array()))
+                    .max(),
+            );
+        }
+        mesh.changed.clear();
+        let mut current =
+            std::iter::from_fn(|| waiting.pop()).filter(|entry| versions[entry.1 as usize] == entry.2);
+        let Some((_, triangle, _, point)) = current.next() else { return mesh };
+        mesh.add(point.into(), triangle);
+    }
+}
+
+fn shape_field(ground: &Ground, options: &Options, scale: f64) -> Field {
+    let (net, tolerance) = (ground.net.minus(&ground.net.map(|_| ground.net.corner(0))), options.tolerance);
+    let normal = net.normal(0.5, 0.5);
+    let turns_left = |corner: usize| {
+        (net.corner((corner + 1) % 4) - net.corner(corner))
+            .cross(net.corner((corner + 3) % 4) - net.corner(corner))
+            .dot(normal)
+            > 0.0
+    };
+    let is_plain = !options.look.follows_places()
+        && net.controls().iter().all(|control| control.dot(normal).abs() < 1e-3 * tolerance)
+        && (0..4).all(|side| is_straight(net.side(side)) && turns_left(side));
+    let along = |axis: usize, curves: [bezier::Cubic; 4]| {
+        let for_shape = curves
+            .map(|curve| cells_for_curve(curve, tolerance))
+            .into_iter()
+            .fold(cells_for_twist(&net, tolerance), u32::max);
+        ground.cells_for_relief(axis, tolerance).max(if is_plain { 1 } else { for_shape })
+    };
+    let cells = UVec2::new(along(1, net.0), along(0, net.transposed().0));
+    let cells = if cells == UVec2::ONE { cells } else { cells.max(UVec2::splat(2)) }.as_ivec2();
+    let (mut samples, columns) =
+        (Vec::with_capacity((cells + 1).element_product() as usize), net.transposed().0);
+    for s in (0..=cells.y).map(|row| f64::from(row) / f64::from(cells.y)) {
+        let (curve, slopes) =
+            (columns.map(|own| bezier::point(own, s)), columns.map(|own| bezier::derivative(own, s)));
+        samples.extend((0..=cells.x).map(|column| {
+            let t = f64::from(column) / f64::from(cells.x);
+            let normal = || bezier::derivative(curve, t).cross(bezier::point(slopes, t)).normalize_or_zero();
+            let bump = ground.relief.as_ref().map_or(DVec3::ZERO, |relief| normal() * relief.height(s, t));
+            ((bezier::point(curve, t) + bump) * scale).as_vec3a()
+        }));
+    }
+    Field { cells, samples, at_points: Vec::new() }
+}
