@@ -16,6 +16,7 @@ pub mod formats;
 pub mod hash;
 pub mod mesh;
 pub mod picture;
+pub mod platform;
 pub mod script;
 pub mod solver;
 pub mod sort;

@@ -48,6 +48,11 @@ pub fn quoted(text: &str) -> String {
 
 /// "no_smooth" as "No smooth".
 pub fn title(name: &str) -> String {
+    if let Some(short) =
+        ["AO", "DFS", "GPU", "glTF"].into_iter().find(|short| short.eq_ignore_ascii_case(name))
+    {
+        return short.to_owned();
+    }
     let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -1,11 +1,13 @@
 //! Times Drumlin's side of each job, then the peers' in the same run, and prints a JSON line for
 //! each case. `docs/performance.md` says what each job times.
 
+mod baking;
 mod jobs;
 mod modelling;
 mod painting;
 mod sculpting;
 mod sorting;
+mod survey;
 mod tiles;
 mod workshop;
 mod worlds;
@@ -29,6 +31,14 @@ const JOBS: &[(&str, fn())] = &[
     ("paint_dab", painting::paint_dab),
     ("auto_paint", painting::auto_paint),
     ("sort", sorting::run),
+    ("weld", baking::weld),
+    ("dissolve", baking::dissolve),
+    ("smart_uv", baking::smart_uv),
+    ("lightmap", baking::lightmap),
+    ("atlas", baking::atlas),
+    ("decimate", baking::decimate),
+    ("ao", baking::ao),
+    ("gltf", baking::gltf),
     ("tile_edit", tiles::edit),
     ("tile_worlds", tiles::whole),
     ("local_edit", jobs::local_edit),
@@ -37,6 +47,10 @@ const JOBS: &[(&str, fn())] = &[
     ("reload_among", workshop::reload_among),
     ("start", workshop::start),
     ("open", jobs::open),
+    ("save_load", survey::save_load),
+    ("frame", survey::frame),
+    ("every_op", survey::every_op),
+    ("every_command", survey::every_command),
 ];
 
 fn main() -> ExitCode {

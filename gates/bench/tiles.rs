@@ -12,7 +12,7 @@ use super::{median, memory_mb, print, timed, worlds};
 
 pub const OP_ALONE: &str = "--op-alone";
 
-fn params(op: &str, words: &[String]) -> Params {
+pub fn params(op: &str, words: &[String]) -> Params {
     let op = worlds::host().op(op).unwrap();
     let parsed = |word: &String| {
         let (name, value) = word.split_once('=').unwrap();
@@ -51,7 +51,9 @@ pub fn whole() {
     let folder = tempfile::tempdir().unwrap();
     for side in [30, 100, 300] {
         let file: &Path = &folder.path().join("field.json");
-        worlds::host().export(&field("square", side), file, &Default::default(), &Default::default()).unwrap();
+        worlds::host()
+            .export(&field("square", side), file, &Default::default(), &Default::default())
+            .unwrap();
         let size = format!("width={side}\ndepth={side}");
         for words in [
             format!("maze\n{size}"),

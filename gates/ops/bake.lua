@@ -40,22 +40,61 @@ return {
   ["the defaults are those of the manual, and an engine changes three"] = function()
     local o = select(3, ops.bake(gate.sculpted(1))).o
     for name, value in pairs({
-      target = "gltf", tolerance = 0.05, seed = 0, textures = "baked", texel_density = 16, texture_budget = 64, displace = true,
-      floor_slope = 45, roof_slope = 135, crease_angle = 30, weld = false, weld_distance = 0.001, merge_walls = true, merge_all = false,
-      dissolve = false, dissolve_angle = 0.5, paint = false, paint_mode = "ao", paint_intensity = 1, paint_scale = 4, from = "entrance",
-      to = "exit", path_style = "tint", ao_rays = 64, ao_distance = 16, lightmap = false, lightmap_method = "smart", lightmap_size = 1024,
-      lightmap_padding = 4, lightmap_angle = 66, instancing = "nodes", colliders = false, merge_colliders = false,
-      optimize_colliders = false, collider_tolerance = 0.25, chunks = "none", chunk_size = 128, lods = 1,
+      target = "gltf",
+      tolerance = 0.05,
+      seed = 0,
+      textures = "baked",
+      texel_density = 16,
+      texture_budget = 64,
+      displace = true,
+      floor_slope = 45,
+      roof_slope = 135,
+      crease_angle = 30,
+      weld = false,
+      weld_distance = 0.001,
+      merge_walls = true,
+      merge_all = false,
+      dissolve = false,
+      dissolve_angle = 0.5,
+      paint = false,
+      paint_mode = "ao",
+      paint_intensity = 1,
+      paint_scale = 4,
+      from = "entrance",
+      to = "exit",
+      path_style = "tint",
+      ao_rays = 64,
+      ao_distance = 16,
+      lightmap = false,
+      lightmap_method = "smart",
+      lightmap_size = 1024,
+      lightmap_padding = 4,
+      lightmap_angle = 66,
+      instancing = "nodes",
+      colliders = false,
+      merge_colliders = false,
+      optimize_colliders = false,
+      collider_tolerance = 0.25,
+      chunks = "none",
+      chunk_size = 128,
+      lods = 1,
     }) do
       gate.equal({ name, o[name] }, { name, value })
     end
     o = select(3, ops.bake(maze({ size = 3, height = 2, width = 2, depth = 2 }), { target = "unity" })).o
-    gate.equal({ o.textures, o.chunks, o.colliders, o.paint_scale, o.ao_distance }, { "splat", "grid", true, 3, 12 })
+    gate.equal(
+      { o.textures, o.chunks, o.colliders, o.paint_scale, o.ao_distance },
+      { "splat", "grid", true, 3, 12 }
+    )
   end,
 
   ["steps run in one order"] = function()
-    local all = { colliders = "on", lightmap = true, paint = true, dissolve = true, merge_all = true, weld = true }
-    gate.equal(step_names(maze(), all), "tessellate weld merge_walls merge_all dissolve paint lightmap colliders")
+    local all =
+      { colliders = "on", lightmap = true, paint = true, dissolve = true, merge_all = true, weld = true }
+    gate.equal(
+      step_names(maze(), all),
+      "tessellate weld merge_walls merge_all dissolve paint lightmap colliders"
+    )
     gate.equal(step_names(maze()), "tessellate merge_walls")
   end,
 
@@ -63,9 +102,19 @@ return {
     local terrain = gate.sculpted(2)
     gate.fails("lightmap_sise", ops.bake, terrain, { lightmap_sise = 5 })
     gate.fails("'lods'", ops.bake, terrain, { lods = 7 })
-    gate.refuses("no marker 'entrance'; there are none", ops.bake, terrain, { paint = true, paint_mode = "path" })
+    gate.refuses(
+      "no marker 'entrance'; there are none",
+      ops.bake,
+      terrain,
+      { paint = true, paint_mode = "path" }
+    )
     gate.refuses("no chunk '9_9'; there are 0_0", ops.bake, terrain, { chunks = "grid", zone = "9_9" })
-    gate.refuses("need a lightmap_size of", ops.bake, terrain, { lightmap = true, lightmap_method = "pack", lightmap_size = 16 })
+    gate.refuses(
+      "need a lightmap_size of",
+      ops.bake,
+      terrain,
+      { lightmap = true, lightmap_method = "pack", lightmap_size = 16 }
+    )
     gate.refuses("no ground", ops.bake, new_terrain())
   end,
 
@@ -79,20 +128,41 @@ return {
       local slope = math.deg(math.acos(triangle.normal.z))
       gate.equal(triangle.class, slope <= 20 and "floor" or slope >= 110 and "roof" or "wall")
     end
-    assert(math.min(baked.area(triangles, "floor"), baked.area(triangles, "wall"), baked.area(triangles, "roof")) > 100)
+    assert(
+      math.min(baked.area(triangles, "floor"), baked.area(triangles, "wall"), baked.area(triangles, "roof"))
+        > 100
+    )
     ops.hide(terrain)
     gate.equal(#baked.run(terrain, { tolerance = 0.5 }), #triangles)
+  end,
+
+  ["a frozen zone is left out, and the rest is as it would be with it"] = function()
+    local terrain = gate.sculpted(2)
+    terrain:select("patch", { 1, 2 })
+    ops.move_to_zone(terrain, { target = "a", create = true })
+    local params = { chunks = "zone", paint = true, textures = "none" }
+    local with = baked.run(terrain, params)
+    terrain:set("zone", terrain:all("zone")[1], { frozen = true })
+    gate.equal(#select(2, ops.bake(terrain, params)), 1)
+    gate.equal(baked.run(terrain, params), with)
   end,
 
   ["a ball is 14.6 % floor and as much roof"] = function()
     local terrain = ball()
     local triangles = baked.run(terrain, { tolerance = 0.01 })
-    gate.near({ baked.area(triangles, "floor") / baked.area(triangles), baked.area(triangles, "roof") / baked.area(triangles) }, { 0.146, 0.146 }, 0.01)
+    gate.near({
+      baked.area(triangles, "floor") / baked.area(triangles),
+      baked.area(triangles, "roof") / baked.area(triangles),
+    }, { 0.146, 0.146 }, 0.01)
   end,
 
   ["a maze is 4, 3 or 1 objects, of the same triangles"] = function()
     local terrain, first = maze(), nil
-    for _, case in ipairs({ { { merge_walls = false }, "Floor Walls Caps Roof" }, { {}, "Floor Walls Roof" }, { { merge_all = true }, "Merged" } }) do
+    for _, case in ipairs({
+      { { merge_walls = false }, "Floor Walls Caps Roof" },
+      { {}, "Floor Walls Roof" },
+      { { merge_all = true }, "Merged" },
+    }) do
       case[1].paint = true
       local triangles, chunk = baked.run(terrain, case[1])
       gate.equal(baked.names({ { mesh = chunk.mesh } }), case[2])
@@ -115,7 +185,11 @@ return {
     gate.equal(#triangles, 2)
     local shift = triangles[1][1].uv[1] - triangles[1][1].at.x / 8
     baked.each_corner(triangles, function(corner)
-      gate.near({ corner.uv[1] - corner.at.x / 8, (corner.uv[2] + corner.at.y / 8 + 0.5) % 1 }, { shift, 0.5 }, 1e-4)
+      gate.near(
+        { corner.uv[1] - corner.at.x / 8, (corner.uv[2] + corner.at.y / 8 + 0.5) % 1 },
+        { shift, 0.5 },
+        1e-4
+      )
     end)
     ops.delete_tile(terrain, { at = { 4, 4 } })
     triangles = baked.run(terrain, { dissolve = true, textures = "splat" })
@@ -133,9 +207,12 @@ return {
     local after, chunk = baked.run(terrain, params)
     assert(#after < #before - 100)
     gate.near({ baked.rim(after), baked.area(after) / baked.area(before) }, { baked.rim(before), 1 }, 1e-4)
-    for _, distance in ipairs(baked.cast(chunk.mesh, #before, function(index)
-      return (before[index][1].at + before[index][2].at + before[index][3].at) / 3 + before[index].normal, -before[index].normal
-    end)) do
+    for _, distance in
+      ipairs(baked.cast(chunk.mesh, #before, function(index)
+        return (before[index][1].at + before[index][2].at + before[index][3].at) / 3 + before[index].normal,
+          -before[index].normal
+      end))
+    do
       gate.near(distance, 1, 0.002)
     end
   end,
@@ -148,7 +225,12 @@ return {
       local covered = 0
       for index, triangle in ipairs(triangles) do
         local a, b, c = triangle[1].lightmap, triangle[2].lightmap, triangle[3].lightmap
-        covered = covered + (triangle.class == "floor" and math.abs((b[1] - a[1]) * (c[2] - a[2]) - (b[2] - a[2]) * (c[1] - a[1])) / 2 or 0)
+        covered = covered
+          + (
+            triangle.class == "floor"
+              and math.abs((b[1] - a[1]) * (c[2] - a[2]) - (b[2] - a[2]) * (c[1] - a[1])) / 2
+            or 0
+          )
         gate.equal(triangle[1].uv, plain[index][1].uv)
         gate.near(a, { 0.5, 0.5 }, 0.5 - 1.99 / 1024)
       end
@@ -169,7 +251,10 @@ return {
       local mixed = {}
       for index, chunk in ipairs(chunks) do
         mixed[index] = baked.triangles(chunk.levels[(index + turn) % 3 + 1])
-        assert(chunk.levels[1].triangles > chunk.levels[2].triangles and chunk.levels[2].triangles > chunk.levels[3].triangles)
+        assert(
+          chunk.levels[1].triangles > chunk.levels[2].triangles
+            and chunk.levels[2].triangles > chunk.levels[3].triangles
+        )
       end
       -- A crack along one side of a patch would add 64 m.
       gate.near(baked.rim(table.unpack(mixed)), whole, 15)
@@ -182,12 +267,19 @@ return {
     ops.delete(terrain)
     local counts, patches = {}, terrain:all("patch")
     for index, optimize in ipairs({ false, true }) do
-      local _, chunk = baked.run(terrain, { colliders = "on", optimize_colliders = optimize, displace = false })
+      local _, chunk =
+        baked.run(terrain, { colliders = "on", optimize_colliders = optimize, displace = false })
       local mesh = chunk.colliders[1].mesh
-      for _, distance in ipairs(baked.cast(mesh, 10000, function()
-        local at, normal = terrain:point(patches[math.random(#patches)], 0.03 + 0.94 * math.random(), 0.03 + 0.94 * math.random())
-        return at + normal, -normal
-      end)) do
+      for _, distance in
+        ipairs(baked.cast(mesh, 10000, function()
+          local at, normal = terrain:point(
+            patches[math.random(#patches)],
+            0.03 + 0.94 * math.random(),
+            0.03 + 0.94 * math.random()
+          )
+          return at + normal, -normal
+        end))
+      do
         gate.near(distance, 1, 0.25)
       end
       gate.equal(baked.cast(mesh, 1, function()
@@ -211,7 +303,8 @@ return {
   end,
 
   ["Unreal's hulls are closed and convex, and do not stick through a thin wall"] = function()
-    local _, chunk = baked.run(maze(), { target = "unreal", chunks = "none" })
+    local _, chunk =
+      baked.run(maze({ width = 6, depth = 6, seed = 4 }), { target = "unreal", chunks = "none" })
     gate.equal(baked.names({ chunk.colliders[1] }):match("^UCX_level_%a+_00$") ~= nil, true)
     for _, part in ipairs(chunk.colliders) do
       local triangles, low, high = baked.triangles(part.mesh), part.mesh:bounds()
@@ -225,7 +318,9 @@ return {
       assert(not part.prefix:find("Floor") or math.abs(low.z + 0.5) + math.abs(high.z) < 1e-9)
     end
     local _, chunks, bake = ops.bake(gate.sculpted(3), { target = "unreal", collider_tolerance = 0.05 })
-    assert(chunks[1].has_collider_file and table.concat(bake.warnings):find("Use Complex Collision As Simple"))
+    assert(
+      chunks[1].has_collider_file and table.concat(bake.warnings):find("Use Complex Collision As Simple")
+    )
   end,
 
   ["a river's surface falls all the way, between its bed and its banks"] = function()
@@ -239,7 +334,14 @@ return {
     for index = 1, #surface - 2, 2 do
       local step = surface[index + 2][1].at.z - surface[index][1].at.z
       rises, falls = rises + math.max(step, 0), falls + math.max(-step, 0)
-      local middle = (surface[index][1].at + surface[index][2].at + surface[index][3].at + surface[index + 1][1].at + surface[index + 1][2].at + surface[index + 1][3].at) / 6
+      local middle = (
+        surface[index][1].at
+        + surface[index][2].at
+        + surface[index][3].at
+        + surface[index + 1][1].at
+        + surface[index + 1][2].at
+        + surface[index + 1][3].at
+      ) / 6
       gate.between(middle.z - gate.height(terrain, middle.x, middle.y), 0.9, 1.9)
       assert(surface[index].normal.z > 0.5)
     end
@@ -249,12 +351,18 @@ return {
   ["heightmaps count overhangs and holes, and name the sizes that an engine has"] = function()
     local terrain = gate.sculpted(3)
     gate.equal(select(2, ops.bake_maps(terrain, { size = 33 })).overhangs, 0)
+    terrain = baked.hills(3)
+    ops.push(terrain, { path = { 48, 12 }, radius = 20, height = 3 })
+    gate.equal(select(2, ops.bake_maps(terrain, { size = 513 })).holes, 0)
     terrain = gate.grid(3)
     terrain:select("patch", 5)
     ops.delete(terrain)
     ops.grid(terrain, { width = 1, depth = 1, size = 20, origin = { 1, 1, 7 } })
     -- Samples are 3 m apart: 7 x 7 lie on the roof, and 11 x 11 between 32 and 64 m.
-    gate.equal(select(2, ops.bake_maps(terrain, { size = 33 })), { low = 0, high = 7, overhangs = 49, holes = 121 })
+    gate.equal(
+      select(2, ops.bake_maps(terrain, { size = 33 })),
+      { low = 0, high = 7, overhangs = 49, holes = 121 }
+    )
     gate.refuses("the nearest are 505 and 1009", ops.bake_maps, terrain, { target = "unreal", size = 1000 })
     gate.refuses("the nearest are 2049 and 4097", ops.bake_maps, terrain, { target = "unity", size = 8000 })
   end,

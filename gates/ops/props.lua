@@ -39,14 +39,21 @@ return {
     terrain:displace(function(x, _, _)
       return x * x / 40, 0, x
     end)
-    local spots, chunk = placed(terrain, { density = 0.2, class = "any" }, { tolerance = 0.3, displace = false })
+    local spots, chunk = placed(
+      terrain,
+      { density = 0.2, class = "any" },
+      { tolerance = 0.3, displace = false }
+    )
     local west, west_area, triangles = 0, 0, baked.triangles(chunk.mesh)
     for _, triangle in ipairs(triangles) do
-      west_area = west_area + (triangle[1].at.x + triangle[2].at.x + triangle[3].at.x < 60 and triangle.area or 0)
+      west_area = west_area
+        + (triangle[1].at.x + triangle[2].at.x + triangle[3].at.x < 60 and triangle.area or 0)
     end
-    for index, distance in ipairs(baked.cast(chunk.mesh, #spots, function(index)
-      return spots[index].position + spots[index].normal * 0.1, -spots[index].normal
-    end)) do
+    for index, distance in
+      ipairs(baked.cast(chunk.mesh, #spots, function(ray)
+        return spots[ray].position + spots[ray].normal * 0.1, -spots[ray].normal
+      end))
+    do
       gate.near(distance, 0.1, 0.001)
       west = west + (spots[index].position.x < 20 and 1 or 0)
     end
@@ -85,7 +92,11 @@ return {
 
   ["props obey slopes, heights, paint and a painted mask"] = function()
     local terrain = baked.hills(4)
-    for _, spot in ipairs((placed(terrain, { density = 0.1, min_slope = 5, max_slope = 10, min_height = -2, max_height = 1 }))) do
+    for _, spot in
+      ipairs(
+        (placed(terrain, { density = 0.1, min_slope = 5, max_slope = 10, min_height = -2, max_height = 1 }))
+      )
+    do
       gate.between(math.deg(math.acos(terrain:nearest(spot.position).normal.z)), 4.9, 10.1)
       gate.between(spot.position.z, -2.05, 1.05)
     end
@@ -125,8 +136,21 @@ return {
       count = count + (#ways == 1 and 1 or 0)
     end
     gate.equal(count, 0)
-    gate.equal(#spots, #graph:dead_ends({ graph:nearest(terrain:object("entrance").position), graph:nearest(terrain:object("exit").position) }))
+    gate.equal(#spots, #graph:dead_ends({
+      graph:nearest(terrain:object("entrance").position),
+      graph:nearest(terrain:object("exit").position),
+    }))
     assert(#spots > 4)
+  end,
+
+  ["the doorway of a maze of cubes gets the door, and no chest"] = function()
+    local terrain = maze({ width = 5, depth = 5, walls = "cube", goal = "exit" })
+    for _, spot in ipairs((placed(terrain, { placement = "dead_end", chance = 1 }))) do
+      gate.near(spot.position, { 5.5, 5.5, 0 }, 4.5)
+    end
+    for _, spot in ipairs((placed(terrain, { placement = "marker" }))) do
+      gate.near((spot.position - vec3(5.5, 5.5, 0)):dot(spot.facing), 5.5)
+    end
   end,
 
   ["torches hang on the faces that look onto a floor"] = function()
@@ -157,11 +181,20 @@ return {
     gate.refuses("choose the file", ops.props, terrain)
     gate.refuses("nothing is painted", ops.props, terrain, { file = WEDGE, mask = 'painted("x")' })
     gate.refuses("save_mask", ops.props, terrain, { file = WEDGE, mask = "selection" })
-    gate.refuses("no marker 'well'", ops.props, terrain, { file = WEDGE, placement = "marker", marker = "well" })
+    gate.refuses(
+      "no marker 'well'",
+      ops.props,
+      terrain,
+      { file = WEDGE, placement = "marker", marker = "well" }
+    )
     ops.marker(terrain, { name = "well", at = { 5, 6, 7 } })
     ops.props(terrain, { file = WEDGE })
     ops.props(terrain, { name = "wedge", placement = "marker", marker = "well", scale = 0.5 })
-    gate.near(scene.reach(objects.scene(terrain, { props = true }), { { 1, 0, 0 }, { 0, 1, 0 }, UP }), { 37, 38, 17 }, 1e-4)
+    gate.near(
+      scene.reach(objects.scene(terrain, { props = true }), { { 1, 0, 0 }, { 0, 1, 0 }, UP }),
+      { 37, 38, 17 },
+      1e-4
+    )
     ops.delete_object(terrain, { object = "well" })
     gate.refuses("in the props 'wedge': there is no marker 'well'", ops.bake, terrain)
   end,

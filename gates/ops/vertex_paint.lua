@@ -113,7 +113,10 @@ return {
     ops.marker(terrain, { name = "entrance", at = { 10, 10 } })
     ops.marker(terrain, { name = "exit", at = { 120, 100 } })
     for _, mode in ipairs({ "ao", "blend", "path", "distance" }) do
-      local _, chunks = ops.bake(terrain, { paint = true, paint_mode = mode, chunks = "grid", chunk_size = 64, ao_distance = 40 })
+      local _, chunks = ops.bake(
+        terrain,
+        { paint = true, paint_mode = mode, chunks = "grid", chunk_size = 64, ao_distance = 40 }
+      )
       local known, shared, is_varied = {}, 0, false
       for _, chunk in ipairs(chunks) do
         baked.each_corner(baked.triangles(chunk.levels[1] or new_mesh("none", {}, {})), function(corner)
@@ -159,6 +162,9 @@ return {
     gate.near(color({ 64, 80, 4 }, WEST)[1] / color({ 20, 80, 0 })[1], 64 / 20, 0.11)
     gate.equal(color({ 80, 80, 32 }), grey(0))
     ops.marker(terrain, { name = "exit", at = vec3(80, 80, 32) })
-    gate.equal(select(3, ops.bake(terrain, { paint = true, paint_mode = "path" })).warnings, { "There is no way from 'entrance' to 'exit', so no path is painted." })
+    gate.equal(
+      select(3, ops.bake(terrain, { paint = true, paint_mode = "path" })).warnings,
+      { "There is no way from 'entrance' to 'exit', so no path is painted." }
+    )
   end,
 }

@@ -1,6 +1,6 @@
 //! Tile banks: NeL's files, generated banks, and the command.
 
-mod fixtures;
+pub mod fixtures;
 mod generated;
 mod reading;
 mod writing;

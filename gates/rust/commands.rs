@@ -174,10 +174,13 @@ fn the_demo_is_the_same_at_any_thread_count() {
             "run {} --threads {threads} -o {threads}.drum",
             checkout("assets/demo.lua").display()
         ));
-        folder
-            .succeed(&format!("convert {threads}.drum --threads {threads} --tolerance 0.5 -o {threads}.glb"));
+        folder.succeed(&format!(
+            "convert {threads}.drum --threads {threads} --tolerance 0.5 -o {threads}/a.glb"
+        ));
     }
-    assert!(folder.read("1.drum") == folder.read("3.drum") && folder.read("1.glb") == folder.read("3.glb"));
+    assert!(
+        folder.read("1.drum") == folder.read("3.drum") && folder.read("1/a.glb") == folder.read("3/a.glb")
+    );
 }
 
 #[test]
@@ -206,4 +209,27 @@ fn watch_runs_again_on_each_save_and_outlives_errors() {
     wait_for_height(10.0);
     folder.succeed("op move a.drum --delta 0,0,100 --in-place");
     wait_for_height(110.0);
+}
+
+#[test]
+fn a_shell_completes_commands_ops_and_their_flags() {
+    let folder = Folder::new();
+    folder.write_op("ours", "");
+    folder.write("complete.bash", folder.succeed("completions bash --ops ops").out);
+    for (typed, offered) in [
+        ("ba", "bake"),
+        ("op ou", "ours"),
+        ("op noise --amp", "--amplitude"),
+        ("bake --lightmap-me", "--lightmap-method"),
+    ] {
+        let line = format!(
+            "source complete.bash; COMP_WORDS=(drumlin {typed}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _drumlin drumlin ${{COMP_WORDS[-1]}} ${{COMP_WORDS[-2]}}; echo ${{COMPREPLY[0]}}"
+        );
+        let output = std::process::Command::new("bash")
+            .current_dir(folder.path(""))
+            .args(["-c", &line])
+            .output()
+            .unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), offered);
+    }
 }

@@ -166,7 +166,9 @@ fn other_readers_find_meshes_the_right_way_up_also_500_km_out() {
     };
 
     folder.save("a.drum", &terrain);
-    ["glb", "obj"].iter().for_each(|extension| _ = folder.succeed(&format!("convert a.drum -o a.{extension}")));
+    ["glb", "obj"]
+        .iter()
+        .for_each(|extension| _ = folder.succeed(&format!("convert a.drum -o a.{extension}")));
     let glb = gltf::Gltf::open(folder.path("a.glb")).unwrap();
     let node = glb.nodes().next().unwrap();
     assert_eq!(node.name(), Some("a_Floor"));
@@ -179,8 +181,7 @@ fn other_readers_find_meshes_the_right_way_up_also_500_km_out() {
         reader.read_positions().unwrap().map(|point| wide(point) + wide(node.transform().decomposed().0));
     check(points.collect(), &reader.read_indices().unwrap().into_u32().collect::<Vec<_>>());
 
-    let (models, _) =
-        tobj::load_obj(folder.path("a.obj"), &tobj::LoadOptions::default()).unwrap();
+    let (models, _) = tobj::load_obj(folder.path("a.obj"), &tobj::LoadOptions::default()).unwrap();
     check(models[0].mesh.positions.chunks(3).map(DVec3::from_slice).collect(), &models[0].mesh.indices);
 }
 
@@ -205,5 +206,29 @@ fn if_one_of_several_files_cannot_be_written_none_is() {
     assert_eq!(
         (folder.read("out/a.bpt"), folder.path("out").read_dir().unwrap().count()),
         (b"old".to_vec(), 2)
+    );
+}
+
+/// `everything.lua` made it. It must never be made again: a later format gets a file of its own.
+#[test]
+fn a_stored_document_that_uses_every_feature_opens_whole() {
+    let stored = std::fs::read(checkout("gates/fixtures/everything.drum")).unwrap();
+    assert!(drum::write(&read_drum(&stored).unwrap()) == stored);
+    let opened = files::open(&[checkout("gates/fixtures/everything.drum")], &[]).unwrap();
+    assert_eq!(opened.link_warning(), None);
+    crate::support::scripted(
+        &opened.terrain,
+        "local kinds = {}
+        for index, name in terrain:object_names() do kinds[index] = terrain:object(name).kind end
+        gate.equal(table.concat(kinds, ' '), 'landscape marker marker water reference props view')
+        gate.equal({ terrain:object('wedge').mesh.triangles, terrain:object('posts').data.placement }, { 12, 'dead_end' })
+        gate.equal({ ops.walk(terrain), #require('drumlin.tiles').all(terrain) }, { 5, 6 })
+        gate.equal(terrain:layers(), { { name = 'dunes', weight = 0.5, muted = true, active = false }, { name = 'brook', weight = 1, muted = false, active = false } })
+        gate.equal({ terrain:curve('brook').data['param:kind'], #terrain:curve('brook').points }, { 'river', 2 })
+        gate.equal({ gate.set_at(terrain, 2, 2), #gate.edges(terrain, 'host') > 0, terrain:zone(terrain:zone_named('3_AB')).frozen }, { 'sand', true, true })
+        gate.equal({ terrain:imported_cell(terrain:zone_named('3_AB')), terrain:attribute('vertex', gate.vertex_at(terrain, 0, 0), 'wind') }, { 513, { 1, 2, 3 } })
+        ops.select_name(terrain, { name = 'keep' }) gate.equal(#terrain:selected('patch'), 1)
+        terrain:select('patch', {}) ops.erode(terrain, { mask = 'painted(\"wood\")', kind = 'thermal' })
+        assert(#select(2, ops.bake(terrain, { textures = 'none' }))[1].parts == 2)",
     );
 }

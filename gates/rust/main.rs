@@ -1,8 +1,10 @@
 //! Tests of the library, the binary and the window. Those marked ignored need the corpus of real
-//! files in `DRUMLIN_CORPUS`, or a display.
+//! files in `DRUMLIN_CORPUS`, a display, or others' readers in `DRUMLIN_READERS`.
 
 mod authoring;
+mod baking;
 mod banks;
+mod breaking;
 mod commands;
 mod corpus;
 mod diff;
@@ -19,6 +21,7 @@ mod plugins;
 mod project;
 mod random_edits;
 mod rasters;
+mod readers;
 mod recorder;
 mod reload;
 mod sculpting;

@@ -74,7 +74,9 @@ fn try_op(folder: &Folder, file: &Path) {
 fn try_lua(folder: &Folder, number: usize, source: &str) {
     let named =
         source.lines().next().and_then(|line| line.strip_prefix("-- ")).filter(|name| name.ends_with(".lua"));
-    let is_op = source.contains("\nreturn") && ["run =", ".op("].iter().any(|mark| source.contains(mark));
+    let is_op = !named.is_some_and(|name| name.contains("/lib/"))
+        && source.contains("\nreturn")
+        && ["run =", ".op("].iter().any(|mark| source.contains(mark));
     let name = named.map_or(
         format!(
             "{}example_{number}.lua",
@@ -121,6 +123,10 @@ fn every_example_runs() {
                     .filter(|line| !line.starts_with("cargo"))
                     .for_each(|line| shell(&desk, line)),
                 "lua" => try_lua(&desk, number, source),
+                "toml" => {
+                    desk.write("example.toml", source);
+                    desk.succeed("bake land.drum -o example.glb --preset example.toml");
+                }
                 "c" => {
                     desk.write("example.c", source);
                     shell(&desk, "cc -Wall -Werror -shared -fPIC -I ops/native example.c -o example.so");

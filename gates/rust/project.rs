@@ -24,7 +24,7 @@ fn every_op_loads_and_has_a_gate_that_calls_it_and_a_place_in_the_manual() {
         "docs/checks.md",
         "docs/pictures.md",
         "docs/tiles.md",
-"docs/baking.md",
+        "docs/baking.md",
     ]
     .map(|page| std::fs::read_to_string(checkout(page)).unwrap())
     .concat();

@@ -14,7 +14,9 @@ use glam::DVec3;
 
 use crate::corpus::{checker, open, zone_files};
 use crate::support::{Folder, made};
-use crate::tessellation::{assert_chunks_are_sound, assert_watertight, assert_within, mesh_triangles, triangulate};
+use crate::tessellation::{
+    assert_chunks_are_sound, assert_watertight, assert_within, mesh_triangles, triangulate,
+};
 
 const TOPOLOGY: [&str; 17] = [
     "subdivide",
@@ -162,7 +164,9 @@ fn try_op(random: &mut Rng, host: &Host, op: &OpInfo, document: &mut Document) -
 fn modelling_ops(host: &Host) -> Vec<std::sync::Arc<OpInfo>> {
     host.ops()
         .into_iter()
-        .filter(|op| !["bake", "curves", "landscape", "scene", "sculpt", "tiles"].contains(&op.group.as_str()))
+        .filter(|op| {
+            !["bake", "curves", "landscape", "scene", "sculpt", "tiles"].contains(&op.group.as_str())
+        })
         .collect()
 }
 
@@ -229,20 +233,47 @@ fn long_run(start: &Terrain, seed: u64, steps: usize) -> BTreeMap<String, usize>
             assert!(reopened.same_data(document.terrain()), "seed {seed}, step {step}");
         }
     }
+    let end = document.terrain().clone();
     while let Some(expected) = history.pop() {
         assert!(document.terrain().same_data(&expected));
         assert_eq!(document.undo().is_some(), !history.is_empty());
     }
     assert!(drum::write(document.terrain()) == drum::write(start));
+    let mut steps_up_to_the_end =
+        std::iter::from_fn(|| document.redo().map(|_| document.terrain().same_data(&end)));
+    assert!(end.same_data(start) || steps_up_to_the_end.any(|is_there| is_there));
     counts
+}
+
+fn two_zones() -> Terrain {
+    made(
+        "terrain = gate.sculpted(4) terrain:set('patch', { 1, 2, 5, 6 }, { zone = terrain:add_zone('other') })
+        terrain:select('patch', { 3, 6, 9, 12, 14 }) ops.tile_orders(terrain, { s = 8, t = 8 })",
+    )
+}
+
+/// A million ops, or as many thousand as `DRUMLIN_SOAK` says.
+#[test]
+#[ignore = "takes many minutes"]
+fn soak() {
+    let (start, count) =
+        (two_zones(), std::env::var("DRUMLIN_SOAK").map_or(1000, |count| count.parse().unwrap()));
+    let run =
+        |seed: u64| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| long_run(&start, seed, 200)));
+    let (mut changed, mut failed) = (0, Vec::new());
+    for seed in 100..100 + 5 * count {
+        match run(seed) {
+            Ok(counts) => changed += counts.values().sum::<usize>(),
+            Err(_) => failed.push(seed),
+        }
+    }
+    println!("{changed} of {count} thousand ops changed the terrain");
+    assert_eq!(failed, [0; 0]);
 }
 
 #[test]
 fn long_runs_on_sculpted_ground_keep_every_invariant_and_undo_to_the_first_bytes() {
-    let start = made(
-        "terrain = gate.sculpted(4) terrain:set('patch', { 1, 2, 5, 6 }, { zone = terrain:add_zone('other') })
-        terrain:select('patch', { 3, 6, 9, 12, 14 }) ops.tile_orders(terrain, { s = 8, t = 8 })",
-    );
+    let start = two_zones();
     let runs: Vec<_> = (0..6).map(|seed| long_run(&start, seed, 900)).collect();
     let ops = modelling_ops(&Host::new(&HostOptions::default()).unwrap());
     for op in ops.iter().filter(|op| {

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use drumlin::{bake, bezier};
 use drumlin::mesh::Mesh;
 use drumlin::surface::{Index, Ray};
 use drumlin::terrain::{Role, Terrain};
 use drumlin::tess::{Detail, Tessellation};
+use drumlin::{bake, bezier};
 use glam::DVec3;
 
 use crate::support::{made, scripted, unmatched_sides};

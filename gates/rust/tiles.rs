@@ -96,7 +96,7 @@ fn a_landscape_is_written_as_it_was_read_however_it_was_saved() {
         .write("save.lua", "ops.add_tile(terrain, { width = 3, depth = 2 }) files.save(terrain, 'new.json')");
     assert_says(folder.succeed("run save.lua").err, "Left out of this format: materials");
     assert_fits(&folder.path("new.json"), &checkout("assets/schemas/landscape.json"));
-    folder.fail("op maze -o maze.json", 1, "maze.json: the tile at (0, 0) has a wall");
+    folder.fail("op maze -o maze.json", 1, "the tile at (0, 0) has a wall");
     assert!(!folder.path("maze.json").exists());
 }
 
@@ -260,7 +260,8 @@ mod corpus {
                 [tiles, corners, edges + opposed, shared - opposed],
                 "{name}"
             );
-            host.export(&terrain, &folder.path("out.json"), &Default::default(), &Default::default()).unwrap();
+            host.export(&terrain, &folder.path("out.json"), &Default::default(), &Default::default())
+                .unwrap();
             let values = [folder.path("out.json"), file]
                 .map(|file| serde_json::from_slice::<Value>(&std::fs::read(file).unwrap()).unwrap());
             assert_eq!(values[0], values[1]);

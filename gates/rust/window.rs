@@ -146,7 +146,8 @@ fn work_is_offered_back_after_the_editor_is_killed() {
     let folder = Folder::new();
     folder.save("a.drum", &made("ops.grid(terrain)"));
     let open = || {
-        let editor = Running(folder.command().arg("a.drum").spawn().unwrap());
+        // As on Windows and macOS.
+        let editor = Running(folder.command().env("DRUMLIN_PORTABLE", "1").arg("a.drum").spawn().unwrap());
         (editor, Window::showing(|[red, green, blue]| green > red && red > blue + 5))
     };
     let kept =
@@ -206,4 +207,34 @@ fn a_render_of_the_view_has_the_colours_that_the_window_has() {
         );
         gaps.len() > 300_000 && gaps.iter().filter(|&&gap| gap > 16).count() < gaps.len() / 50
     });
+}
+
+/// A thousand events, or as many thousand as `DRUMLIN_SOAK` says.
+#[test]
+#[ignore = "needs a display"]
+fn random_input_never_ends_the_editor() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
+    folder.save("a.drum", &made("ops.grid(terrain, { width = 4, depth = 4 }) ops.noise(terrain)"));
+    folder.write("config/drumlin/editor.txt", "true");
+    let log = std::fs::File::create(folder.path("log")).unwrap();
+    let mut editor = Running(folder.command().arg("a.drum").stderr(log).spawn().unwrap());
+    let window = Window::showing(|[red, green, blue]| green > red && red > blue + 5);
+    window.send(&format!("windowfocus {}", window.0));
+    let keys: Vec<_> = "Return Escape Escape Tab Delete BackSpace Up Down F3 F4 F5 F12 ctrl+z ctrl+y ctrl+a shift+c bracketright 1 2 3 4 a b c d e f g h i j k l m n o p r s t u v w x y z".split(' ').collect();
+    for _ in 0..20 * std::env::var("DRUMLIN_SOAK").map_or(1, |count| count.parse().unwrap()) {
+        let mut event = |_| {
+            // Clear of the menus, where it would quit, or write files outside its folder.
+            let (place, button) =
+                (format!("move {} {}", random.u32(..1340), random.u32(45..830)), random.u8(1..=3));
+            match random.u8(..8) {
+                0..3 => format!("{place} click 1"),
+                3 => format!("{place} click {}", random.u8(3..=5)),
+                4 => format!("mousedown {button} {place} sleep 0.02 mouseup {button}"),
+                _ => format!("key {}", random.choice(&keys).unwrap()),
+            }
+        };
+        window.send(&(0..50).map(&mut event).collect::<Vec<_>>().join(" sleep 0.01 "));
+        let said = String::from_utf8_lossy(&folder.read("log")).into_owned();
+        assert!(editor.0.try_wait().unwrap().is_none() && !said.contains("panicked"), "{said}");
+    }
 }

@@ -94,8 +94,7 @@ end
 ---@return Entry
 local function write_chunk(bake, out, chunk)
   local o, entry =
-    bake.o,
-    {
+    bake.o, {
       files = {},
       objects = {},
       origin = listed(chunk.origin),
@@ -252,7 +251,9 @@ local function manifest_name(bake, out, chunk)
     chunk and chunks.split_name(chunk.file)
     or has_placeholder and chunks.file_name(bake.o.name)
     or chunks.split_name(out.file)
-  ) .. ".manifest.json"
+  )
+    .. (bake.o.format == "glb" and "" or "." .. bake.o.format)
+    .. ".manifest.json"
 end
 
 ---@param bake Bake
@@ -295,7 +296,7 @@ function bake_files.write(bake, out)
     forget(chunk)
   end
   if bake.look.sets then
-    local used = bake.terrain:sets_in(bake.terrain:all("patch"))
+    local used = bake.terrain:sets_in(bake.patches)
     table.sort(used)
     local fingerprint = out:fingerprint({ common, as_text(used) })
     manifest.textures = if_intact(out, earlier[fingerprint])
@@ -307,6 +308,16 @@ function bake_files.write(bake, out)
     entries[#entries + 1] = manifest.textures
   end
   tell_of_leftovers(bake, out, earlier, entries)
+  for _, rule in ipairs(bake.rules) do
+    local count = 0
+    for _, entry in ipairs(manifest.chunks) do
+      count = count + ((entry.props or {})[rule.name] or 0)
+    end
+    manifest.props = (manifest.props or 0) + count
+    if count == 0 and o.zone == "" then
+      bake:warn(("The props '%s' found no place."):format(rule.name))
+    end
+  end
   for index, step in ipairs(bake.steps) do
     manifest.steps[index] = { name = step.name, seconds = bake.seconds[step.name] or 0 }
   end

@@ -17,7 +17,7 @@ local REPEAT = 8
 ---@param bake Bake
 ---@return number
 local function density_within_budget(bake)
-  local o, patches, density = bake.o, bake.terrain:all("patch"), bake.o.texel_density
+  local o, patches, density = bake.o, bake.patches, bake.o.texel_density
   while density > 0.001 and bake.terrain:texels(patches, density) > o.texture_budget * 2 ^ 20 do
     density = density / 2 ^ 0.25
   end
@@ -31,7 +31,7 @@ end
 ---@return BakeLook
 function bake_looks.plan(bake)
   local terrain, o = bake.terrain, bake.o
-  local used = o.textures ~= "none" and terrain:has_tiles() and terrain:sets_in(terrain:all("patch"))
+  local used = o.textures ~= "none" and terrain:has_tiles() and terrain:sets_in(bake.patches)
   if used and #used == 0 then
     bake:warn("The tile bank is missing or lacks these tiles, so the ground has no textures.")
   end
@@ -103,8 +103,9 @@ end
 
 ---@param look BakeLook
 ---@param shader string
+---@param has_colors boolean its vertex colours are meant to be seen
 ---@return string
-local function godot_material(look, shader)
+local function godot_material(look, shader, has_colors)
   local lines = {
     '[gd_resource type="ShaderMaterial" format=3]',
     "",
@@ -116,6 +117,7 @@ local function godot_material(look, shader)
     'shader = ExtResource("shader")',
     "shader_parameter/repeats_every = " .. REPEAT .. ".0",
   }
+  values[#values + 1] = "shader_parameter/use_vertex_colors = " .. tostring(has_colors)
   for index, set in ipairs(look.sets) do
     lines[#lines + 1] = ('[ext_resource type="Texture2D" path="%s" id="%d"]'):format(
       look.files[set + 1],
@@ -138,7 +140,8 @@ function bake_looks.write(bake, out, used)
   end
   if bake.o.target == "godot" then
     files[#files + 1] = out:write(stem .. ".gdshader", native.asset("terrain.gdshader"))
-    files[#files + 1] = out:write(stem .. ".tres", godot_material(bake.look, stem .. ".gdshader"))
+    files[#files + 1] =
+      out:write(stem .. ".tres", godot_material(bake.look, stem .. ".gdshader", not bake.o.is_paint_data))
   end
   return files
 end

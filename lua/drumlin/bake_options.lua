@@ -20,38 +20,29 @@ function bake_options.params()
       "target",
       { choices = bake_options.TARGETS, doc = "An engine gets splat textures, chunks and colliders" }
     ),
-    param.length(
-      "tolerance",
-      {
-        default = 0.05,
-        min = 0.0001,
-        max = 1000,
-        soft = { 0.01, 1 },
-        doc = "The furthest that a triangle lies from the ground",
-      }
-    ),
-    param.choice(
-      "textures",
-      {
-        choices = { "auto", "baked", "splat", "none" },
-        doc = "Baked ones show in any viewer. Splat ones stay sharp up close",
-      }
-    ),
+    param.length("tolerance", {
+      default = 0.05,
+      min = 0.0001,
+      max = 1000,
+      soft = { 0.01, 1 },
+      doc = "The furthest that a triangle lies from the ground",
+    }),
+    param.choice("textures", {
+      choices = { "auto", "baked", "splat", "none" },
+      doc = "Baked ones show in any viewer. Splat ones stay sharp up close",
+    }),
     param.number(
       "texel_density",
       { default = 16, min = 0.001, max = 1024, soft = { 1, 64 }, when = BAKED, doc = "Texels a metre" }
     ),
-    param.number(
-      "texture_budget",
-      {
-        default = 64,
-        min = 0.01,
-        max = 1e6,
-        soft = { 1, 256 },
-        when = BAKED,
-        doc = "Megatexels in all. The density is lowered to fit",
-      }
-    ),
+    param.number("texture_budget", {
+      default = 64,
+      min = 0.01,
+      max = 1e6,
+      soft = { 1, 256 },
+      when = BAKED,
+      doc = "Megatexels in all. The density is lowered to fit",
+    }),
     param.toggle("displace", { default = true, doc = "With the bumps of the paint" }),
     param.choice(
       "chunks",
@@ -61,24 +52,18 @@ function bake_options.params()
       "chunk_size",
       { default = 128, min = 1, max = 2048, when = { chunks = { "auto", "grid" } } }
     ),
-    param.text(
-      "zone",
-      {
-        label = "Only chunk",
-        when = CHUNKED,
-        doc = "Bake only this chunk: a zone's name, or a square such as 2_0",
-      }
-    ),
-    param.integer(
-      "lods",
-      {
-        label = "Levels of detail",
-        default = 1,
-        min = 1,
-        max = 6,
-        doc = "Each has four times the tolerance of the one before",
-      }
-    ),
+    param.text("zone", {
+      label = "Only chunk",
+      when = CHUNKED,
+      doc = "Bake only this chunk: a zone's name, or a square such as 2_0",
+    }),
+    param.integer("lods", {
+      label = "Levels of detail",
+      default = 1,
+      min = 1,
+      max = 6,
+      doc = "Each has four times the tolerance of the one before",
+    }),
     param.toggle("weld", { doc = "Join points that nearly meet" }),
     param.length("weld_distance", { default = 0.001, min = 0, max = 10, when = { weld = true } }),
     param.toggle("merge_walls", { default = true, doc = "The ends of walls go with their faces" }),
@@ -88,91 +73,70 @@ function bake_options.params()
     param.toggle("paint", { label = "Vertex paint" }),
     param.choice("paint_mode", { choices = { "ao", "blend", "path", "distance" }, when = PAINT }),
     param.number("paint_intensity", { default = 1, min = 0, max = 1, when = PAINT }),
-    param.length(
-      "paint_scale",
-      {
-        optional = true,
-        suggested = 4,
-        min = 0.01,
-        max = 1000,
-        when = PAINT,
-        doc = "Otherwise the size of a tile, or 4 m",
-      }
-    ),
-    param.object(
-      "from",
-      {
-        default = "entrance",
-        when = { paint = true, paint_mode = { "path", "distance" } },
-        doc = "A marker, and those with its name and a number",
-      }
-    ),
+    param.length("paint_scale", {
+      optional = true,
+      suggested = 4,
+      min = 0.01,
+      max = 1000,
+      when = PAINT,
+      doc = "Otherwise the size of a tile, or 4 m",
+    }),
+    param.object("from", {
+      default = "entrance",
+      when = { paint = true, paint_mode = { "path", "distance" } },
+      doc = "A marker, and those with its name and a number",
+    }),
     param.object("to", { default = "exit", when = { paint = true, paint_mode = "path" } }),
     param.choice(
       "path_style",
       { choices = { "tint", "mask" }, when = { paint = true, paint_mode = "path" } }
     ),
-    param.choice(
-      "ao_method",
-      {
-        label = "AO method",
-        choices = { "auto", "seam", "rays" },
-        when = AO,
-        doc = "By default seams on tiles, and rays on other ground",
-      }
-    ),
+    param.choice("ao_method", {
+      label = "AO method",
+      choices = { "auto", "seam", "rays" },
+      when = AO,
+      doc = "By default seams on tiles, and rays on other ground",
+    }),
     param.integer(
       "ao_rays",
       { label = "AO rays", default = 64, min = 1, max = 4096, soft = { 16, 256 }, when = AO }
     ),
-    param.length(
-      "ao_distance",
-      {
-        label = "AO distance",
-        optional = true,
-        suggested = 16,
-        min = 0.01,
-        max = 10000,
-        when = AO,
-        doc = "Otherwise four times the paint's scale",
-      }
-    ),
+    param.length("ao_distance", {
+      label = "AO distance",
+      optional = true,
+      suggested = 16,
+      min = 0.01,
+      max = 10000,
+      when = AO,
+      doc = "Otherwise four times the paint's scale",
+    }),
     param.toggle("lightmap", { label = "Lightmap UVs" }),
-    param.choice(
-      "lightmap_method",
-      {
-        label = "Method",
-        choices = { "smart", "pack" },
-        when = LIGHTMAP,
-        doc = "Few seams, or an island for each face",
-      }
-    ),
+    param.choice("lightmap_method", {
+      label = "Method",
+      choices = { "smart", "pack" },
+      when = LIGHTMAP,
+      doc = "Few seams, or an island for each face",
+    }),
     param.integer(
       "lightmap_size",
       { label = "Size", default = 1024, min = 8, max = 65536, soft = { 256, 4096 }, when = LIGHTMAP }
     ),
-    param.integer(
-      "lightmap_padding",
-      {
-        label = "Padding",
-        default = 4,
-        min = 0,
-        max = 256,
-        soft = { 0, 16 },
-        when = LIGHTMAP,
-        doc = "In texels",
-      }
-    ),
-    param.angle(
-      "lightmap_angle",
-      {
-        label = "Angle",
-        default = 66,
-        min = 1,
-        max = 89,
-        when = { lightmap = true, lightmap_method = "smart" },
-      }
-    ),
+    param.integer("lightmap_padding", {
+      label = "Padding",
+      default = 4,
+      min = 0,
+      max = 256,
+      soft = { 0, 16 },
+      when = LIGHTMAP,
+      doc = "In texels",
+    }),
+    param.angle("lightmap_angle", {
+      label = "Angle",
+      default = 66,
+      min = 1,
+      max = 89,
+      when = { lightmap = true, lightmap_method = "smart" },
+    }),
     param.toggle("props", { default = true, doc = "Those of the document's rules" }),
     param.choice(
       "instancing",
@@ -188,7 +152,14 @@ function bake_options.params()
     param.toggle("optimize_colliders", { when = COLLIDERS }),
     param.length(
       "collider_tolerance",
-      { default = 0.25, min = 0.0001, max = 1000, soft = { 0.05, 2 }, when = COLLIDERS }
+      {
+        default = 0.25,
+        min = 0.0001,
+        max = 1000,
+        soft = { 0.05, 2 },
+        when = COLLIDERS,
+        doc = "The furthest that a collider lies from the ground",
+      }
     ),
     param.angle("floor_slope", { default = 45, min = 0, max = 180, doc = "The steepest floor" }),
     param.angle(
@@ -201,10 +172,11 @@ function bake_options.params()
     ),
     param.text("name", { doc = "What objects' names start with; otherwise the file's" }),
     param.text("steps", { label = "Own steps", doc = "A Lua module that returns more steps" }),
-    param.toggle(
-      "manifest",
-      { optional = true, suggested = true, doc = "Otherwise there is one, but for 'convert' and 'files.save'" }
-    ),
+    param.toggle("manifest", {
+      optional = true,
+      suggested = true,
+      doc = "Otherwise there is one, but for 'convert' and 'files.save'",
+    }),
   }
 end
 
@@ -262,6 +234,11 @@ function bake_options.settle(terrain, p, file, warn)
   o.water = o.water and format ~= "stl"
   local size, is_all_tiles = tile_size(terrain)
   o.tile_scale, o.paint_scale = o.paint_scale or size or 4, o.paint_scale or is_all_tiles and size or 4
+  o.is_paint_data = o.paint
+    and not (o.paint_mode == "ao" or o.paint_mode == "path" and o.path_style == "tint")
+  if o.paint_mode ~= "ao" and not p.paint then
+    warn("'paint_mode' does nothing while 'paint' is off.")
+  end
   o.ao_distance = o.ao_distance or (4 * o.paint_scale)
   if o.paint and o.paint_mode == "ao" and o.ao_method == "seam" and not size then
     refuse("'ao_method = seam' needs a landscape of tiles; other ground takes rays")

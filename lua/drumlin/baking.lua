@@ -104,6 +104,7 @@ baking.STEPS = {
 
 ---@class Bake
 ---@field terrain Terrain a snapshot
+---@field patches integer[]
 ---@field o BakeOptions
 ---@field out? Output none in a preview
 ---@field steps Step[] those that are on
@@ -128,7 +129,13 @@ local function steps_of(o)
   for index, step in ipairs(all) do
     names[index] = step.name
   end
-  local own = o.steps ~= "" and require(o.steps) or {}
+  local is_loaded, own = true, {}
+  if o.steps ~= "" then
+    is_loaded, own = pcall(require, o.steps)
+  end
+  if not is_loaded then
+    refuse("in 'steps': " .. tostring(own):match("[^\n]*"))
+  end
   for _, step in ipairs(type(own) == "table" and (#own > 0 or not next(own)) and own or { {} }) do
     if type(step) ~= "table" or type(step.name) ~= "string" or type(step.run) ~= "function" then
       refuse(
@@ -170,9 +177,7 @@ function baking.start(terrain, p, out)
   ) --[[@as Bake]]
   terrain = bake.terrain
   terrain:set_hidden(terrain:hidden(), false)
-  if terrain:count("patch") == 0 then
-    refuse("there is no ground to bake")
-  end
+  bake.patches = chunks.exported(terrain)
   local file = out and out.file or "level.glb"
   local o = bake_options.settle(terrain, p, file, function(sentence)
     bake:warn(sentence)
@@ -180,9 +185,10 @@ function baking.start(terrain, p, out)
   bake.o, bake.rules, bake.water =
     o, o.props and props.rules(terrain) or {}, o.water and water.meshes(terrain) or {}
   o.props, bake.markers = #bake.rules > 0, o.format == "glb" and objects.of_kind(terrain, "marker") or {}
-  bake.steps, bake.chunks = steps_of(o), chunks.of(terrain, o, file, #bake.water + #bake.markers > 0)
+  bake.steps, bake.chunks =
+    steps_of(o), chunks.of(terrain, bake.patches, o, file, #bake.water + #bake.markers > 0)
   for _, rule in ipairs(bake.rules) do
-    local refusal = refusal_of(props.place, terrain, rule, { terrain:all("patch")[1] }, o, bake.known)
+    local refusal = refusal_of(props.place, terrain, rule, { bake.patches[1] }, o, bake.known)
     if refusal then
       refuse(("in the props '%s': %s"):format(rule.name, refusal))
     end
@@ -195,7 +201,7 @@ end
 --- The chunks that were asked for.
 ---@return Chunk[]
 function Bake:wanted()
-  return self.o.zone ~= "" and { chunks.named(self.chunks, self.o.zone) } or self.chunks
+  return self.o.zone ~= "" and { chunks.named(self.chunks, self.o.zone, self.o.chunks) } or self.chunks
 end
 
 --- It goes to the user and into the manifest, once however often it is said.
@@ -269,6 +275,9 @@ function Bake:make(chunk, from, to)
       )
       if level == 0 or not step.once then
         self:timed(step.name, step.run, chunk, self)
+        if type(chunk.parts[#chunk.parts] or {}) ~= "table" then
+          refuse(("the step '%s' must add to 'parts' as { mesh = ... }"):format(step.name))
+        end
       end
     end
     chunk.levels[level + 1] = chunk.mesh

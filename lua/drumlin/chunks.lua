@@ -26,6 +26,17 @@ local NEAR = 4096
 ---@field warnings? string[]
 ---@field is_trial? boolean it is only tried, so textures and rays are left out
 
+--- All but those of frozen zones, which are only context. It refuses if there is none.
+---@param terrain Terrain
+---@return integer[]
+function chunks.exported(terrain)
+  local copy = terrain:snapshot()
+  copy:set_hidden(copy:hidden(), false)
+  copy:select_all("patch")
+  local patches = copy:selected("patch")
+  return #patches > 0 and patches or refuse("there is no ground to write, or all of it is frozen")
+end
+
 --- As one part of a path, on any system.
 ---@param name string
 ---@return string
@@ -62,14 +73,17 @@ local function middle_of(terrain, patches, step)
   return vec3(math.round(middle.x), math.round(middle.y), math.round(middle.z)) * step
 end
 
---- A patch lies in the cell that holds its middle.
+--- A patch lies in the cell that holds its middle, and a wall with its floor.
 ---@param terrain Terrain
+---@param patches integer[]
 ---@param size number
 ---@return table<string, integer[]>
-local function by_cell(terrain, size)
+local function by_cell(terrain, patches, size)
   local groups = {}
-  for _, patch in ipairs(terrain:all("patch")) do
-    local middle = terrain:point(patch, 0.5, 0.5)
+  for _, patch in ipairs(patches) do
+    local wall = terrain:attribute("patch", patch, "wall")
+    local edge = wall and terrain:find("edge", "wall", wall)[1]
+    local middle = terrain:point(edge and terrain:edge(edge).patches[1] or patch, 0.5, 0.5)
     local key = ("%d_%d"):format(math.floor(middle.x / size + 1e-9), math.floor(middle.y / size + 1e-9))
     groups[key] = groups[key] or {}
     table.insert(groups[key], patch)
@@ -78,13 +92,14 @@ local function by_cell(terrain, size)
 end
 
 ---@param terrain Terrain
+---@param patches integer[]
 ---@return table<string, integer[]>
-local function by_zone(terrain)
+local function by_zone(terrain, patches)
   local groups, names = {}, {}
   for _, zone in ipairs(terrain:all("zone")) do
     names[zone] = terrain:zone(zone).name
   end
-  for _, patch in ipairs(terrain:all("patch")) do
+  for _, patch in ipairs(patches) do
     local key = names[terrain:patch(patch).zone]
     groups[key] = groups[key] or {}
     table.insert(groups[key], patch)
@@ -94,13 +109,13 @@ end
 
 --- In the order of their keys.
 ---@param terrain Terrain
+---@param patches integer[]
 ---@param o BakeOptions
 ---@param file string that was asked for
 ---@param has_shared boolean there are things that belong to no patch
 ---@return Chunk[]
-function chunks.of(terrain, o, file, has_shared)
+function chunks.of(terrain, patches, o, file, has_shared)
   if o.chunks == "none" then
-    local patches = terrain:all("patch")
     local middle = middle_of(terrain, patches, 1)
     local is_near = math.max(math.abs(middle.x), math.abs(middle.y), math.abs(middle.z)) < NEAR
     return {
@@ -108,19 +123,19 @@ function chunks.of(terrain, o, file, has_shared)
     }
   end
   local groups, all, owners =
-    o.chunks == "zone" and by_zone(terrain) or by_cell(terrain, o.chunk_size), {}, {}
+    o.chunks == "zone" and by_zone(terrain, patches) or by_cell(terrain, patches, o.chunk_size), {}, {}
   if has_shared then
     groups[groups[chunks.SHARED] and chunks.SHARED .. " objects" or chunks.SHARED] = {}
   end
-  for key, patches in pairs(groups) do
+  for key, own in pairs(groups) do
     local safe, before, after = chunks.file_name(key), file:match("^(.-){zone}(.*)$")
     all[#all + 1] = {
       key = key,
       name = before and key or o.name .. "_" .. key,
       file = before and before .. safe .. table.concat(string.split(after, "{zone}"), safe)
         or chunks.with_ending(file, "_" .. safe),
-      patches = patches,
-      origin = middle_of(terrain, patches, 16),
+      patches = own,
+      origin = middle_of(terrain, own, 16),
     }
   end
   table.sort(all, function(a, b)
@@ -139,8 +154,9 @@ end
 --- It refuses if there is none.
 ---@param all Chunk[]
 ---@param key string
+---@param kind string of chunks
 ---@return Chunk
-function chunks.named(all, key)
+function chunks.named(all, key, kind)
   local keys = {}
   for index, chunk in ipairs(all) do
     if chunk.key == key then
@@ -149,7 +165,8 @@ function chunks.named(all, key)
     keys[index] = index <= 20 and chunk.key or nil
   end
   return refuse(
-    ("there is no chunk '%s'; there are %s%s"):format(
+    ("with 'chunks = %s' there is no chunk '%s'; there are %s%s"):format(
+      kind,
       key,
       table.concat(keys, ", "),
       #all > 20 and " and more" or ""

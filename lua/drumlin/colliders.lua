@@ -1,10 +1,11 @@
 --- What things bump into: a second, coarser pass over the ground, named as each engine wants it.
+local chance = require("drumlin.chance")
 local lattice = require("drumlin.lattice")
 local vec3 = require("drumlin.vec3")
 
 local colliders = {}
 
-local MOST_HULLS, HULL_DEPTH = 256, 0.5
+local MOST_HULLS, HULL_DEPTH, PROBES = 256, 0.5, 12
 -- Beyond this many triangles, there is no hope of so few hulls.
 local MOST_TO_JOIN = 16 * MOST_HULLS
 local EXTRAS = { collider = true }
@@ -97,22 +98,30 @@ local function hulls(mesh, drawn, name)
   if #pieces > MOST_HULLS then
     return nil
   end
-  local rays, parts, objects, counts = buffer.create(48 * #pieces), {}, {}, {}
+  local rays, parts, objects, counts = buffer.create(48 * PROBES * #pieces), {}, {}, {}
   for index, piece in ipairs(pieces) do
-    local sum = vec3(0, 0, 0)
-    for _, point in ipairs(piece) do
-      sum = sum + points[point]
+    -- Several, since one may run along the inside of a wall that joins this one.
+    for probe = 1, PROBES do
+      local sum, total, at = vec3(0, 0, 0), 0.0, 48 * (PROBES * (index - 1) + probe - 1)
+      for corner, point in ipairs(piece) do
+        local weight = chance.draw(probe, corner) ^ 2
+        sum, total = sum + points[point] * weight, total + weight
+      end
+      local from, way = sum / total - piece.normal * 0.002, -piece.normal
+      from:write(rays, at)
+      way:write(rays, at + 24)
     end
-    (sum / #piece - piece.normal * 0.002):write(rays, 48 * index - 48);
-    (-piece.normal):write(rays, 48 * index - 24)
   end
   for index, object in ipairs(drawn:objects()) do
     objects[index] = object.name
   end
   local depths = mesh:cast(rays, HULL_DEPTH)
   for index, piece in ipairs(pieces) do
-    local back, corners, faces =
-      piece.normal * -math.min(buffer.readf64(depths, 8 * index - 8) + 0.002, HULL_DEPTH), {}, { {}, {} }
+    local depth = HULL_DEPTH
+    for probe = 1, PROBES do
+      depth = math.min(depth, buffer.readf64(depths, 8 * (PROBES * (index - 1) + probe - 1)) + 0.002)
+    end
+    local back, corners, faces = piece.normal * -depth, {}, { {}, {} }
     local count = #piece
     for corner, point in ipairs(piece) do
       local following = corner % count + 1

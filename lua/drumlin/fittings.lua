@@ -117,20 +117,6 @@ function fittings.dead_end(terrain, rule, key, patches, known)
   return spots
 end
 
---- The side of a maze's tile that has neither a wall nor a floor beyond it.
----@param terrain Terrain
----@param tile Tile
----@return Vec3? middle, Vec3? outward
-local function doorway(terrain, tile)
-  local corners = tile:outline()
-  for index, side in ipairs(tile:sides()) do
-    if #side.across == 0 and not terrain:attribute("edge", side.edges[1], "wall") then
-      local from, to = corners[index], corners[index % #corners + 1]
-      return (from + to) / 2, level((to - from):cross(-DOWN))
-    end
-  end
-end
-
 --- At the markers of a name, or else in the entrances and exits.
 ---@type Fitting
 function fittings.marker(terrain, rule, key, patches, known)
@@ -148,7 +134,7 @@ function fittings.marker(terrain, rule, key, patches, known)
         local tile, spot =
           marker.data.maze and tiles.of(terrain, { hit.patch })[1], { key = own, patch = hit.patch }
         if tile then
-          spot.position, spot.facing = doorway(terrain, tile)
+          spot.position, spot.facing = pockets.doorway(tile)
         end
         spot.position, spot.facing = spot.position or marker.position, spot.facing or vec3(0, -1, 0)
         known[rule][hit.patch] = known[rule][hit.patch] or {}

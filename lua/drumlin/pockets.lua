@@ -20,13 +20,31 @@ function pockets.is_door(marker)
   return marker.data.maze ~= nil or stem == "entrance" or stem == "exit"
 end
 
+--- The side that has neither a wall nor anything beyond it, of a door's tile or, between cubes, of the next.
+---@param door Tile
+---@return Vec3? middle, Vec3? outward, Tile? tile
+function pockets.doorway(door)
+  for _, tile in ipairs({ door, table.unpack(door:neighbours()) }) do
+    local corners = tile:get("class") == "floor" and tile:outline()
+    for index, side in ipairs(corners and tile:sides() or {}) do
+      if #side.across == 0 and not tile.terrain:attribute("edge", side.edges[1], "wall") then
+        local from, to = assert(corners)[index], assert(corners)[index % #corners + 1]
+        return (from + to) / 2, (to - from):cross(vec3(0, 0, 1)):unit(), tile
+      end
+    end
+  end
+end
+
 --- By patch, the node of each tile that has one link and is no entrance, exit or stair.
 ---@param terrain Terrain
 ---@return table<integer, integer> nodes, WalkGraph graph
 function pockets.of_tiles(terrain)
   local graph, doors, nodes = walk.over_tiles(terrain), {}, {}
   for _, marker in ipairs(objects.of_kind(terrain, "marker")) do
-    doors[#doors + 1] = pockets.is_door(marker) and graph:nearest(marker.position) or nil
+    local node = pockets.is_door(marker) and graph:nearest(marker.position)
+    local porch = node and marker.data.maze and select(3, pockets.doorway(graph.tiles[node]))
+    doors[#doors + 1] = node or nil
+    doors[#doors + 1] = porch and graph:nearest(porch:centroid()) or nil
   end
   for _, node in ipairs(graph:dead_ends(doors)) do
     for _, patch in ipairs(graph.tiles[node].patches) do

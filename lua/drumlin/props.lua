@@ -11,7 +11,7 @@ local props = {}
 local UP, PLACE_BYTES = vec3(0, 0, 1), 64
 local USUAL = { seed = 0, floor_slope = 45, roof_slope = 135 }
 -- Drawing them after each edit must cost the same in any world.
-local SHOWN_PATCHES, SHOWN_TRIANGLES, SHOWN_PROPS = 1024, 300000, 4000
+local SHOWN_PATCHES, SHOWN_TRIANGLES, SHOWN_PROPS = 4096, 300000, 4000
 
 ---@alias Placed { rule: Object, spots: Spot[] }
 
@@ -109,7 +109,8 @@ function props.packed(placed)
   local rule, places = placed.rule, buffer.create(PLACE_BYTES * #placed.spots)
   for index, spot in ipairs(placed.spots) do
     local at, up, turn, scale = PLACE_BYTES * (index - 1), props.pose(rule, spot)
-    spot.position:write(places, at)
+    local position = spot.position + up * rule.data.lift
+    position:write(places, at)
     up:write(places, at + 24)
     buffer.writef64(places, at + 48, turn)
     buffer.writef64(places, at + 56, scale)
@@ -132,7 +133,8 @@ function props.node(placed, most)
   local height, pen = (mesh.high - mesh.low)[rule.data.up], scene.pen()
   local nodes = { pen } ---@type Node[]
   for index, spot in ipairs(placed.spots) do
-    local at, up, turn, scale = spot.position, props.pose(rule, spot)
+    local up, turn, scale = props.pose(rule, spot)
+    local at = spot.position + up * rule.data.lift
     if index <= most then
       -- Turning back about Z, leaning about Y and turning forward again tips it straight towards `up`.
       local towards, lean = math.deg(math.atan2(up.y, up.x)), math.deg(math.acos(math.clamp(up.z, -1, 1)))
@@ -153,7 +155,7 @@ end
 ---@param rule Object
 ---@return Node?
 function props.shown(terrain, rule)
-  local radius, patches, node = 1024.0, nil, nil
+  local radius, patches, node = 4096.0, nil, nil
   repeat
     patches, radius = terrain:patches_near({ rule.position }, radius, true), radius / 1.5
   until #patches <= SHOWN_PATCHES or radius < 0.1
@@ -173,7 +175,10 @@ function props.shown(terrain, rule)
       )
     end
   end)
-  return node
+  local is_part = node and #patches < terrain:count("patch")
+  local caption = is_part
+    and scene.label(rule.name .. ", shown round here", rule.position, { on_top = true, key = rule.name })
+  return caption and scene.group({ node, caption }) or node
 end
 
 return props

@@ -129,7 +129,11 @@ end
 ---@return Spot[]
 function scatter.spots(terrain, rule, key, patches, slopes)
   local kept, passes = {}, filter(terrain, rule, slopes)
-  for _, batch in ipairs(rule.density > 0 and terrain:clusters(patches, BATCH) or {}) do
+  local batches = rule.density > 0 and terrain:clusters(patches, BATCH) or {}
+  for index, batch in ipairs(batches) do
+    if index % 8 == 0 then
+      progress(index / #batches, "Scattering")
+    end
     local is_own, spots = {}, {}
     local near = rule.spacing > 0 and terrain:patches_in_reach(batch, rule.spacing) or batch
     -- With the patches round them, a mask has the same weights whichever batch asks.

@@ -92,7 +92,7 @@ function tile_measures.new(terrain, o, route)
       or class == "wall" and high.z - low.z
       or scale
     local floor, cornered = tiles_of(terrain, patch, height)
-    local path = cornered and centres[(floor or cornered).cell.level]
+    local path = floor and centres[floor.cell.level]
     local steps = route and route.distances and floor and route.distances[node_of[floor.key] or 0] or 0
     return {
       scale = scale,

@@ -142,11 +142,13 @@ function Painter:paint(chunk)
     mesh:read("positions"), mesh:read("normals"), mesh:read("sites"), mesh:read("colors")
   -- The triangles may stand over a point of the ground by their tolerance.
   local hits = around
-    and o.paint_mode == "ao"
-    and mesh:occlusion(
-      around,
-      { rays = o.ao_rays, distance = o.ao_distance, lift = 1.25 * o.tolerance, seed = o.seed }) or nil
-  local multiplies = o.paint_mode == "ao" or o.paint_mode == "path" and o.path_style == "tint"
+      and o.paint_mode == "ao"
+      and mesh:occlusion(
+        around,
+        { rays = o.ao_rays, distance = o.ao_distance, lift = 1.25 * o.tolerance, seed = o.seed }
+      )
+    or nil
+  local multiplies = not o.is_paint_data
   if not multiplies and mesh.has_colors then
     mesh:write("second_colors", colors)
   end
@@ -156,6 +158,9 @@ function Painter:paint(chunk)
     local at, xyz = 16 * corner, 24 * corner
     if buffer.readu32(sites, at + 4) ~= patch then
       patch = buffer.readu32(sites, at + 4)
+      if mesh.corners > 1e6 then
+        progress(corner / mesh.corners, "Painting vertices")
+      end
       local is_tile = terrain:attribute("patch", patch, "class")
       has_rays = hits ~= nil and (not is_tile or o.ao_method == "rays")
       measures = not has_rays and (is_tile and self.on_tile or on_ground)(patch)

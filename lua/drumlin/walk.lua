@@ -172,7 +172,7 @@ end
 ---@return table<integer, integer> previous
 ---@return integer? goal
 function Graph:distances(sources, goals)
-  local distances, previous, is_done, keys, nodes, size = {}, {}, {}, {}, {}, 0
+  local distances, previous, is_done, keys, nodes, size, done = {}, {}, {}, {}, {}, 0, 0
   ---@param key number
   ---@param node integer
   local function push(key, node)
@@ -213,7 +213,10 @@ function Graph:distances(sources, goals)
       return distances, previous, node
     elseif not is_done[node] then
       local others, costs = self.links(node)
-      is_done[node] = true
+      is_done[node], done = true, done + 1
+      if done % 262144 == 0 then
+        progress(done / self.count, "Walking")
+      end
       for link, other in ipairs(others) do
         local distance = distances[node] + (costs and costs[link] or 1)
         if distance < (distances[other] or math.huge) then

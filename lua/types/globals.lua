@@ -110,7 +110,7 @@ function read_terrain(path) end
 ---@return string
 function read_text(path) end
 
---- Shows how far a long op has come. Getting further also holds off the command line's timeout.
+--- Shows how far a long op has come. Getting further, or another text, also holds off the command line's timeout.
 ---@param fraction number from 0 to 1
 ---@param text? string
 function progress(fraction, text) end

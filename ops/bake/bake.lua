@@ -29,17 +29,11 @@ local function preview(bake)
     end
     bake:make(chunk, (index - 1) / #wanted, index / #wanted)
     made[index] = chunk
-    local ground, is_data =
-      chunk.levels[1],
-      bake.painter
-        and (
-          bake.o.paint_mode ~= "ao" and bake.o.paint_mode ~= "path"
-          or bake.o.path_style == "mask" and bake.o.paint_mode == "path"
-        )
+    local ground = chunk.levels[1]
     if ground then
       triangles = triangles + ground.triangles
       nodes[#nodes + 1] =
-        scene.model(ground:model({ shaded = not is_data }), { lit = true, two_sided = true })
+        scene.model(ground:model({ shaded = not bake.o.is_paint_data }), { lit = true, two_sided = true })
     end
     for _, part in ipairs(chunk.parts) do
       nodes[#nodes + 1] =
@@ -74,12 +68,16 @@ return {
 
   ---@param ui Ui
   panel = function(ui)
+    local names = {}
     for _, declared in ipairs(bake_options.params()) do
       if HEADINGS[declared.name] then
+        ui:params(table.unpack(names))
         ui:heading(HEADINGS[declared.name])
+        names = {}
       end
-      ui:params(declared.name)
+      names[#names + 1] = declared.name
     end
+    ui:params(table.unpack(names))
   end,
 
   ---@param terrain Terrain
@@ -93,14 +91,13 @@ return {
       for _, entry in ipairs(manifest.chunks) do
         triangles, kept = triangles + (entry.triangles or 0), kept + (entry.kept and 1 or 0)
       end
-      local layout = bake.o.chunks ~= "none" and " in " .. counted(#manifest.chunks, "chunk") or ""
-      report(
-        ("The ground has %s%s%s."):format(
-          counted(triangles, "triangle"),
-          layout,
-          kept > 0 and (", of which %s had not changed"):format(layout == "" and "all" or kept) or ""
-        )
-      )
+      local parts = { "The ground has " .. counted(triangles, "triangle") }
+      parts[#parts + 1] = manifest.props and " and " .. counted(manifest.props, "prop") or nil
+      parts[#parts + 1] = bake.o.chunks ~= "none" and ", in " .. counted(#manifest.chunks, "chunk") or nil
+      parts[#parts + 1] = kept == #manifest.chunks and ". Nothing had changed"
+        or kept > 0 and (". %d had not changed"):format(kept)
+        or nil
+      report(table.concat(parts) .. ".")
     else
       node, made = preview(bake)
     end

@@ -84,7 +84,7 @@ end
 ---@param write fun(ending: string, contents: string): string
 ---@return table[] layers
 local function write_splats(terrain, maps, target, write)
-  local sets, layers, file = terrain:sets_in(terrain:all("patch")), {}, ""
+  local sets, layers, file = terrain:sets_in(chunks.exported(terrain)), {}, ""
   local most_used = sets[1]
   table.sort(sets)
   for index, set in ipairs(sets) do
@@ -117,24 +117,18 @@ return {
   exports = TARGETS.gltf.formats,
   params = {
     param.choice("target", { choices = bake_options.TARGETS }),
-    param.integer(
-      "size",
-      {
-        optional = true,
-        suggested = 1025,
-        min = 2,
-        max = 8193,
-        doc = "Samples a side. Otherwise the target's usual size",
-      }
-    ),
-    param.toggle(
-      "splat",
-      {
-        optional = true,
-        suggested = true,
-        doc = "With weights, holes, colours and a manifest. Otherwise on, but for 'convert' and 'files.save'",
-      }
-    ),
+    param.integer("size", {
+      optional = true,
+      suggested = 1025,
+      min = 2,
+      max = 8193,
+      doc = "Samples a side. Otherwise the target's usual size",
+    }),
+    param.toggle("splat", {
+      optional = true,
+      suggested = true,
+      doc = "With weights, holes, colours and a manifest. Otherwise on, but for 'convert' and 'files.save'",
+    }),
   },
 
   ---@param terrain Terrain
@@ -142,7 +136,8 @@ return {
   ---@param out? Output
   ---@return nil, table facts
   run = function(terrain, p, out)
-    local target, patches, low, high = TARGETS[p.target], terrain:all("patch"), terrain:bounds()
+    local target, patches = TARGETS[p.target], chunks.exported(terrain)
+    local low, high = terrain:bounds(terrain:convert("patch", patches, "vertex", "touching"))
     local size, path, format =
       p.size or target.size, chunks.split_name(out and out.file or "." .. target.formats[1])
     check_size(p.target, size)
@@ -162,7 +157,8 @@ return {
     end
     local maps = terrain:heights(patches, low, high, size)
     local facts, files, warnings = maps:facts(), {}, {}
-    low.z, high.z = facts.low or 0, facts.high or 0
+    low.z, high.z =
+      math.round((facts.low or 0) * 1e6) / 1e6 + 0, math.round((facts.high or 0) * 1e6) / 1e6 + 0
     report(
       ("The map has %d x %d samples over %.6g x %.6g m, and heights from %.6g to %.6g m."):format(
         size,

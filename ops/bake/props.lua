@@ -7,31 +7,31 @@ local sculpt = require("drumlin.sculpt")
 local SCATTER, FITTED = { placement = "scatter" }, { placement = { "wall", "dead_end", "marker" } }
 -- Those that the rule keeps as they are given.
 local KEPT =
-  "placement density spacing mask class material min_slope max_slope min_height max_height align marker chance scale scale_spread color"
+  "placement density spacing mask class material min_slope max_slope min_height max_height align marker chance lift scale scale_spread color"
 
 return {
   label = "Props",
   icon = "trees",
-  doc = "Adds a rule that places a mesh many times, or changes one. Its props follow the ground, and go into a bake.",
+  doc = "Adds a rule that places a mesh many times, on all the ground that its mask allows. Its props follow the ground, and go into a bake.",
   overlay = sculpt.mask_overlay,
   params = {
     param.mesh(
       "file",
       { optional = true, doc = "A glTF keeps its materials. The document links to the file" }
     ),
-    param.text("name", { doc = "Otherwise the file's. A rule of this name is replaced, but keeps its mesh" }),
-    param.choice("placement", { choices = { "scatter", "wall", "dead_end", "marker" } }),
-    param.number(
-      "density",
-      {
-        default = 0.01,
-        min = 0,
-        max = 1000,
-        soft = { 0, 0.1 },
-        when = SCATTER,
-        doc = "Props to a square metre",
-      }
+    param.text(
+      "name",
+      { doc = "Otherwise the file's. A rule of this name is replaced: only its mesh is kept" }
     ),
+    param.choice("placement", { choices = { "scatter", "wall", "dead_end", "marker" } }),
+    param.number("density", {
+      default = 0.01,
+      min = 0,
+      max = 1000,
+      soft = { 0, 0.1 },
+      when = SCATTER,
+      doc = "Props to a square metre",
+    }),
     param.length(
       "spacing",
       { min = 0, max = 200, soft = { 0, 20 }, when = SCATTER, doc = "No two are nearer than this" }
@@ -44,22 +44,25 @@ return {
     param.length("min_height", { optional = true, when = SCATTER }),
     param.length("max_height", { optional = true, suggested = 100, when = SCATTER }),
     param.choice("align", { choices = { "upright", "normal" }, when = SCATTER }),
-    param.object(
-      "marker",
+    param.object("marker", {
+      when = { placement = "marker" },
+      doc = "And those with its name and a number. Otherwise the entrances and exits",
+    }),
+    param.number("chance", {
+      optional = true,
+      suggested = 0.5,
+      min = 0,
+      max = 1,
+      when = FITTED,
+      doc = "Otherwise 0.2 on walls, 0.5 in dead ends and 1 at markers",
+    }),
+    param.length(
+      "lift",
       {
-        when = { placement = "marker" },
-        doc = "And those with its name and a number. Otherwise the entrances and exits",
-      }
-    ),
-    param.number(
-      "chance",
-      {
-        optional = true,
-        suggested = 0.5,
-        min = 0,
-        max = 1,
-        when = FITTED,
-        doc = "Otherwise 0.2 on walls, 0.5 in dead ends and 1 at markers",
+        min = -1000,
+        max = 1000,
+        soft = { -2, 2 },
+        doc = "Of the file's origin, over its place. Below 0 it sinks in",
       }
     ),
     param.number(
@@ -88,6 +91,12 @@ return {
     local stem, up = objects.traits_of(mesh)
     local rule = objects.to_set(terrain, "props", p.name, stem)
     mask.check_keepable(p.mask)
+    if
+      (p.min_slope or 0) > (p.max_slope or 180)
+      or (p.min_height or -math.huge) > (p.max_height or math.huge)
+    then
+      refuse("no ground can pass: a least slope or height is above the greatest")
+    end
     for _, name in ipairs(string.split(KEPT, " ")) do
       rule.data[name] = p[name]
     end

@@ -80,6 +80,7 @@ impl Heights {
                 );
             }
         });
+        close_rim(&mut samples, side);
         Self { side, samples, terrain: terrain.clone() }
     }
 
@@ -114,6 +115,22 @@ impl Heights {
                 / 255.0
         };
         bytes(paint.map_or(bare(Vec3::Z), tinted).extend(1.0))
+    }
+}
+
+/// Sculpting bends the rim, so samples on the bounds just miss it. They continue the slope from inside.
+fn close_rim(samples: &mut [Sample], side: usize) {
+    let (last, across) = (side as isize - 1, side as isize);
+    for (start, along, inward) in
+        [(0, 1, across), (last * across, 1, -across), (0, across, 1), (last, across, -1)]
+    {
+        for at in (0..across).map(|step| start + step * along).filter(|_| side > 3) {
+            let [own, first, second] = [0, 1, 2].map(|steps| samples[(at + steps * inward) as usize]);
+            if own.is_hole() && !first.is_hole() {
+                let height = if second.is_hole() { first.height } else { 2.0 * first.height - second.height };
+                samples[at as usize] = Sample { height, has_ground_below: false, ..first };
+            }
+        }
     }
 }
 

@@ -5,10 +5,18 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+const EXAMPLES: &str = "Examples:
+  drumlin land.drum                                     edit a terrain
+  drumlin convert island.r16 -o land.drum               import a heightmap
+  drumlin op noise land.drum --amplitude 3 --in-place   run one op
+  drumlin render land.drum -o land.png                  draw it
+  drumlin bake land.drum -o level/land.glb --target godot
+  drumlin init my_ops                                   start on ops of your own";
+
 /// A Bezier patch terrain editor. With no command it opens the window; with no file, on the demo
 /// landscape.
 #[derive(Parser)]
-#[command(name = "drumlin", version, args_conflicts_with_subcommands = true)]
+#[command(name = "drumlin", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -91,6 +99,8 @@ pub enum Command {
         #[arg(value_parser = ["ops", "api"])]
         page: String,
     },
+    /// Print a script that completes commands, ops and their flags in a shell
+    Completions { shell: clap_complete::Shell },
     /// Run gates: Lua tests of ops
     Gate {
         /// Gate files, or folders of them [default: gates, or else ops]

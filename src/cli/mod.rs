@@ -133,6 +133,7 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
         Command::Init { folder, new, template } => {
             workshop::init(&globals, &folder, new.as_deref(), template)
         }
+        Command::Completions { shell } => workshop::completions(&globals, shell),
         Command::Reference { page } => workshop::reference(&globals, &page),
         Command::Ops { name, json, .. } => inspect::ops(&globals.host()?, name.as_deref(), json),
         Command::Gate { paths } => gate::run(&globals, &paths),

@@ -65,6 +65,9 @@ fn once(globals: &Globals, host: &Host, op: &OpInfo, common: &Common, matches: &
     let saved = preset.as_ref().map(|name| host.preset(op, name)).transpose()?;
     let params: Params = saved.into_iter().flatten().chain(op.params.iter().filter_map(given)).collect();
 
+    if output.output.as_ref().map_or(output.in_place, |path| !op.writes(path)) && !op.exports.is_empty() {
+        return Err(usage(format!("{} writes only {}", op.name, extensions(op))));
+    }
     let picture = match (op.purpose, &output.output) {
         (Purpose::Picture, None) => return Err(usage(format!("{} needs -o OUT.png or -o OUT.svg", op.name))),
         (Purpose::Picture, Some(path)) => Some(files::is_svg(path).map(|_| path)?),
@@ -84,10 +87,10 @@ fn once(globals: &Globals, host: &Host, op: &OpInfo, common: &Common, matches: &
     select.iter().try_for_each(|typed| select::apply(host, &mut opened.terrain, typed))?;
     let path = if picture.is_some() { None } else { output.path(globals, &opened)? };
     if !op.exports.is_empty() {
-        let known = || crate::text::list(op.exports.iter().map(|extension| format!(".{extension}")));
-        let path = path
-            .filter(|path| op.writes(path))
-            .ok_or_else(|| usage(format!("{} needs -o OUT; it writes {}", op.name, known())))?;
+        if !select.is_empty() {
+            return Err(usage(format!("{} writes all that is not frozen, so it takes no --select", op.name)));
+        }
+        let path = path.ok_or_else(|| usage(format!("{} needs -o OUT", op.name)))?;
         let report = host.export_with(&op.name, &opened.terrain, path, &params, &output.options(&opened));
         return Ok(tell_of(&report?));
     }
@@ -152,7 +155,11 @@ pub(super) fn exit_for(op: &OpInfo, failure: Failure, hint: &str) -> Exit {
     }
 }
 
-fn command(op: &OpInfo) -> clap::Command {
+fn extensions(op: &OpInfo) -> String {
+    crate::text::list(op.exports.iter().map(|extension| format!(".{extension}")))
+}
+
+pub(super) fn command(op: &OpInfo) -> clap::Command {
     let command = Globals::augment_args(Common::augment_args(clap::Command::new("drumlin op")));
     // A road has a bank too.
     let is_taken = op.params.iter().any(|param| param.name == "bank");
@@ -170,6 +177,9 @@ fn command(op: &OpInfo) -> clap::Command {
             .mut_args(|arg| {
                 if ["changed", "in_place"].contains(&arg.get_id().as_str()) { arg.hide(true) } else { arg }
             }),
+        _ if !op.exports.is_empty() => command
+            .mut_arg("output", |output| output.help(format!("Where to write: {}", extensions(op))))
+            .mut_args(|arg| if ["changed", "in_place", "select"].contains(&arg.get_id().as_str()) { arg.hide(true) } else { arg }),
         _ => command,
     };
     let arg = |param: &Param| {

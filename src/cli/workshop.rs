@@ -60,3 +60,27 @@ pub(super) fn reference(globals: &Globals, page: &str) -> Outcome {
 fn home() -> Result<Home, Exit> {
     Home::of_user().ok_or_else(|| Exit::Failed("this user has no configuration folder".to_owned()))
 }
+
+/// It knows the ops that there are now, the user's too.
+pub(super) fn completions(globals: &Globals, shell: clap_complete::Shell) -> Outcome {
+    let ops = globals.host()?.ops();
+    // The flags of every command come from the top.
+    let own = |op: &crate::script::OpInfo| {
+        let all = super::op::command(op);
+        let flags = all.get_arguments().filter(|arg| !arg.is_global_set()).cloned();
+        clap::Command::new(op.name.clone()).about(op.label.clone()).args(flags)
+    };
+    let mut command = <super::Cli as clap::CommandFactory>::command().mut_subcommand("op", |_| {
+        clap::Command::new("op")
+            .about("Run one op")
+            .disable_help_subcommand(true)
+            .subcommands(ops.iter().map(|op| own(op)))
+    });
+    for op in ops.iter().filter(|op| super::op::COMMANDS.contains(&op.name.as_str())) {
+        command = command.mut_subcommand(&op.name, |_| own(op));
+    }
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command.disable_help_subcommand(true), "drumlin", &mut script);
+    super::result(String::from_utf8_lossy(&script));
+    Ok(())
+}

@@ -66,16 +66,9 @@ impl Input {
     }
 
     pub fn wheel(&mut self, x: f32, y: f32) {
-        let notch = if cfg!(windows) {
-            120.0
-        } else if cfg!(target_os = "macos") {
-            10.0
-        } else {
-            1.0
-        };
         self.events.push_back(Event::MouseWheel {
             unit: egui::MouseWheelUnit::Line,
-            delta: Vec2::new(x, y) / notch,
+            delta: Vec2::new(x, y) / crate::platform::WHEEL_NOTCH,
             phase: egui::TouchPhase::Move,
             source: egui::MouseWheelSource::Unknown,
             modifiers: self.modifiers,
@@ -98,8 +91,8 @@ impl Input {
             KeyCode::LeftSuper | KeyCode::RightSuper => mods.logo = pressed,
             _ => {}
         }
-        let mac_cmd = cfg!(target_os = "macos") && mods.logo;
-        let command = if cfg!(target_os = "macos") { mods.logo } else { mods.ctrl };
+        let mac_cmd = crate::platform::IS_MAC && mods.logo;
+        let command = if crate::platform::IS_MAC { mods.logo } else { mods.ctrl };
         self.set_modifiers(Modifiers { alt: mods.alt, ctrl: mods.ctrl, shift: mods.shift, mac_cmd, command });
         let name = match code {
             KeyCode::LeftBracket => "[".to_owned(),

@@ -109,7 +109,7 @@ impl Keys {
 impl Bound {
     pub fn text(&self) -> String {
         let KeyboardShortcut { modifiers, logical_key: key } = self.shortcut;
-        let command = if cfg!(target_os = "macos") { "Cmd+" } else { "Ctrl+" };
+        let command = if crate::platform::IS_MAC { "Cmd+" } else { "Ctrl+" };
         let held = [(modifiers.command, command), (modifiers.alt, "Alt+"), (modifiers.shift, "Shift+")];
         let name = if key == Key::Minus {
             "-"

@@ -18,7 +18,7 @@ mod finder;
 mod gizmo;
 mod gpu;
 mod history;
-mod idle;
+
 mod input;
 mod key_sheet;
 mod keys;

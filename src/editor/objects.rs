@@ -99,7 +99,10 @@ fn placing(view: &View, object: &Object) -> ToolUse {
     };
     let name = Text(object.name.clone());
     let mut tool = match object.kind.as_str() {
-        "props" => tool("props", [("name", name)]),
+        "props" => {
+            let file = object.mesh.iter().map(|mesh| mesh.path.to_string_lossy().into_owned()).collect();
+            tool("props", [("name", name), ("file", Text(file))])
+        }
         _ => tool("place", [("object", name), ("at", ParamValue::Vector(object.position))]),
     };
     tool.params

@@ -25,6 +25,18 @@ impl Tools {
         self.header(ui, op, view, &mut values, actions);
         ui.label(RichText::new(&op.doc).color(theme::FAINT));
         ui.add_space(2.0);
+        let mut applied = false;
+        // Above the params, of which such an op has too many for one screen.
+        if !op.exports.is_empty() {
+            ui.horizontal(|ui| {
+                let job = super::dialogs::FileJob::Bake(crate::document::ToolUse {
+                    op: op.name.clone(),
+                    params: values.clone(),
+                });
+                actions.extend(ui.add(theme::main_button("Write…")).clicked().then_some(Action::Browse(job)));
+                applied = ui.button("Preview").clicked();
+            });
+        }
         let guide = Some(&view.guide).filter(|guide| guide.op == op.name);
         let usual = [Widget::Params(Vec::new())];
         let widgets = guide.and_then(|guide| guide.panel.as_deref()).unwrap_or(&usual);
@@ -40,19 +52,9 @@ impl Tools {
             && self.redo(op).is_some()
             && view.adjustable.as_ref().is_some_and(|last| last.op == op.name);
         let is_live = is_adjustable && !view.last_op_failed;
-        let mut applied = false;
         ui.horizontal(|ui| {
-            if op.exports.is_empty() {
-                applied = !op.is_drawn()
-                    && ui.add(theme::main_button(if is_live { "Apply again" } else { "Apply" })).clicked();
-            } else {
-                let job = super::dialogs::FileJob::Bake(crate::document::ToolUse {
-                    op: op.name.clone(),
-                    params: values.clone(),
-                });
-                actions.extend(ui.add(theme::main_button("Write…")).clicked().then_some(Action::Browse(job)));
-                applied = ui.button("Preview").clicked();
-            }
+            let apply = theme::main_button(if is_live { "Apply again" } else { "Apply" });
+            applied |= op.exports.is_empty() && !op.is_drawn() && ui.add(apply).clicked();
             let is_changed = op.unusual(&values).any(|(param, _)| !pointed_params(op).contains(&param.name));
             if has_settings && ui.add_enabled(is_changed, Button::new("Defaults")).clicked() {
                 values.retain(|name, _| pointed_params(op).contains(name));

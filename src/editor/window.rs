@@ -9,10 +9,10 @@ use macroquad::miniquad::{self, EventHandler, KeyCode, KeyMods, MouseButton, win
 
 use super::App;
 use super::gpu::Gpu;
-use super::idle::Sleeper;
 use super::input::{self, Input};
 use super::layout::Layout;
 use crate::document::Command;
+use crate::platform::Sleeper;
 use crate::script::HostOptions;
 use crate::workshop::Home;
 
@@ -21,7 +21,7 @@ const SHORTEST_FRAME: Duration = Duration::from_millis(7);
 
 /// Returns when the window has closed.
 pub fn run(options: HostOptions, home: Option<Home>, first: Command) -> Result<(), String> {
-    if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
+    if crate::platform::IS_X11 && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
         return Err("the editor needs a display, and DISPLAY is not set; 'drumlin --help' lists the commands that need none".to_owned());
     }
     let size = Layout::read(home.as_ref().map(Home::window).as_ref()).size;
@@ -43,7 +43,7 @@ pub fn run(options: HostOptions, home: Option<Home>, first: Command) -> Result<(
             std::panic::set_hook(usual_hook);
             has_opened.set(true);
             // X11 took the size for pixels, where the other systems take it for points.
-            if cfg!(target_os = "linux") && window::dpi_scale() != 1.0 {
+            if crate::platform::IS_X11 && window::dpi_scale() != 1.0 {
                 let [width, height] = size.map(|side| (side * window::dpi_scale()) as u32);
                 window::set_window_size(width, height);
             }
@@ -80,7 +80,7 @@ impl Window {
         home: Option<Home>,
         first: Command,
     ) -> Result<Self, Box<dyn std::error::Error>> {
-        let ((sleeper, wake), context) = (Sleeper::new()?, egui::Context::default());
+        let ((sleeper, wake), context) = (Sleeper::new(), egui::Context::default());
         let mut input = Input::default();
         input.scale = window::dpi_scale();
         Ok(Self {

@@ -59,7 +59,10 @@ impl Report {
     pub fn summary(&self) -> String {
         match self.files.as_slice() {
             [file] => format!("Wrote {}", file.display()),
-            files => format!("Wrote {}", text::count(files.len(), "file")),
+            [first, rest @ ..] => {
+                format!("Wrote {} and {}", first.display(), text::count(rest.len(), "more file"))
+            }
+            [] => "Wrote no file".to_owned(),
         }
     }
 }

@@ -38,7 +38,7 @@ impl Opened {
         };
         let bank =
             self.bank_error.as_ref().map(unread).or_else(|| link::missing_textures(&self.terrain.bank));
-        let mesh = |error| format!("A reference mesh cannot be read, so it is kept but not shown: {error}");
+        let mesh = |error| format!("A mesh cannot be read, so it is kept but not shown: {error}");
         bank.into_iter()
             .chain(self.mesh_errors.iter().take(5).map(mesh))
             .reduce(|all, next| all + "\n" + &next)

@@ -26,7 +26,7 @@ pub(super) fn rename_all(staged: Vec<(TempPath, PathBuf)>) -> Result<(), FileErr
         folders.insert(folder_of(&path).to_owned());
     }
     // A rename only survives a power cut once its folder is synced, which Windows cannot do.
-    for folder in folders.iter().filter(|_| cfg!(unix)) {
+    for folder in folders.iter().filter(|_| crate::platform::CAN_SYNC_FOLDERS) {
         File::open(folder)
             .and_then(|folder| folder.sync_all())
             .map_err(|error| FileError::new(folder, error))?;

@@ -124,14 +124,12 @@ impl Vm {
         let output = lua.create_userdata(Output::new(batch, is_conversion))?;
         let ran = self.run_exporter(lua, op, terrain, params, Value::UserData(output.clone()));
         let mut batch = output.take::<Output>()?.batch;
-        let (notes, returned) = ran.map_err(|failure| match failure.kind {
-            FailureKind::Refused if failure.place.is_some() => Failure {
-                message: FileError::new(path, &failure.message).to_string(),
-                place: None,
-                ..failure
-            },
-            _ => failure,
-        })?;
+        // Where it had got to means nothing to someone who only wants it to end.
+        let (notes, returned) =
+            ran.map_err(|failure| match failure.message == super::watchdog::ON_REQUEST {
+                true => Failure::new(FailureKind::Stopped, "stopped on request, and nothing was written"),
+                false => failure,
+            })?;
         if let Some(contents) = returned.as_string() {
             batch.add(&batch.wanted.clone(), &contents.as_bytes())?;
         }

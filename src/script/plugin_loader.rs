@@ -47,18 +47,9 @@ fn private_copy(bytes: &[u8]) -> std::io::Result<TempPath> {
     Ok(file.into_temp_path())
 }
 
-/// Binds every symbol now. Bound lazily, one that is missing would end the process in mid call.
-#[cfg(unix)]
 fn open(path: &Path) -> Result<Library, libloading::Error> {
-    use libloading::os::unix;
-    // SAFETY: this runs the library's initialisers. A library in an ops folder is trusted.
-    unsafe { unix::Library::open(Some(path), unix::RTLD_NOW | unix::RTLD_LOCAL) }.map(Library::from)
-}
-
-#[cfg(not(unix))]
-fn open(path: &Path) -> Result<Library, libloading::Error> {
-    // SAFETY: this runs the library's initialisers. A library in an ops folder is trusted.
-    unsafe { Library::new(path) }
+    // SAFETY: a library in an ops folder is trusted.
+    unsafe { crate::platform::open_library(path) }
 }
 
 fn functions_of(library: &'static Library) -> Loaded {

@@ -28,6 +28,8 @@ pub(super) enum Patience {
     Running(Option<Duration>),
 }
 
+pub(super) const ON_REQUEST: &str = "stopped on request";
+
 struct Job {
     patience: Patience,
     since: Instant,
@@ -50,7 +52,7 @@ pub struct Remote(Arc<Mutex<State>>);
 impl Remote {
     /// False if nothing was running.
     pub fn stop(&self) -> bool {
-        self.state().stop("stopped on request".to_owned())
+        self.state().stop(ON_REQUEST.to_owned())
     }
 
     pub fn progress(&self) -> Option<Progress> {
@@ -167,6 +169,15 @@ impl Watchdog {
         !self.is_stopping()
     }
 
+    /// For a primitive that may be long, is sure to end, and has no steps to ask between.
+    pub fn excuse<T>(&self, work: impl FnOnce() -> T) -> T {
+        const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+        self.remote.state().job.iter_mut().for_each(|job| job.since = Instant::now() + YEAR);
+        let result = super::timing::primitive(work);
+        self.goes_on();
+        result
+    }
+
     /// Runs an op inside another. It counts from 0 to 1 on its own, and its caller then goes on counting.
     pub fn nested<T>(&self, work: impl FnOnce() -> T) -> T {
         let callers = self.remote.state().job.as_mut().map(|job| std::mem::take(&mut job.furthest));
@@ -177,10 +188,10 @@ impl Watchdog {
         result
     }
 
-    /// Only getting further than before counts, so an endless loop cannot keep itself alive.
+    /// Only getting further than before counts, or naming another step, so an endless loop cannot keep itself alive.
     pub fn report(&self, fraction: f32, text: Option<String>) {
         if let Some(job) = &mut self.remote.state().job {
-            if fraction > job.furthest {
+            if fraction > job.furthest || text.as_ref().is_some_and(|text| *text != job.progress.text) {
                 (job.furthest, job.since) = (fraction, Instant::now());
             }
             job.progress.fraction = Some(fraction);

@@ -13,13 +13,7 @@ const KNOWN: [&str; 7] = [
     "subl {file}:{line}",
     "kate --line {line} {file}",
     "gedit +{line} {file}",
-    if cfg!(windows) {
-        "notepad"
-    } else if cfg!(target_os = "macos") {
-        "open -t"
-    } else {
-        "xdg-open"
-    },
+    crate::platform::OPEN_TEXT,
 ];
 
 /// `command` is the user's choice. The file is always one argument, and no shell sees it.
@@ -38,8 +32,8 @@ pub fn open_text(command: Option<&str>, file: &Path, line: usize) -> Result<(), 
 }
 
 fn start(command: &str, file: &Path, line: usize) -> std::io::Result<()> {
-    // A backslash is part of a path on Windows, and no escape.
-    let template = if cfg!(windows) { command.replace('\\', "\\\\") } else { command.to_owned() };
+    let template =
+        if crate::platform::BACKSLASH_ESCAPES { command.to_owned() } else { command.replace('\\', "\\\\") };
     let mut words = shlex::split(&template).ok_or_else(|| std::io::Error::other("a quote is not closed"))?;
     words.extend((!command.contains("{file}")).then(|| "{file}".to_owned()));
     let fill =

@@ -46,6 +46,24 @@ files.save(sheet, "spire.obj")
 ops.add_reference(demo, { file = "spire.obj", at = { 470, 300, -8 } })
 files.save(demo, "objects.drum")
 
+local tree = new_terrain()
+ops.grid(tree, { width = 1, depth = 1, size = 6, origin = { -3, -3, 0 } })
+ops.subdivide(tree)
+tree:select("vertex", tree:in_box("vertex", { -1, -1, -1 }, { 1, 1, 1 }))
+ops.move(tree, { delta = { 0, 0, 13 } })
+files.save(tree, "fir.stl", { tolerance = 2 })
+ops.delete_object(demo, { object = "spire" })
+ops.props(demo, {
+  file = "fir.stl",
+  density = 0.02,
+  spacing = 5,
+  material = "grass",
+  mask = "noise(90)",
+  scale_spread = 0.35,
+  color = "#3f6f3a",
+})
+files.save(demo, "wooded.drum")
+
 local isle = new_terrain()
 ops.new_landscape(isle, { shape = "hexagon", size = 4 })
 ops.add_tile(isle, { radius = 3 })
@@ -67,6 +85,6 @@ ops.add_tile(mazes, { shape = "hexagon", radius = 4 })
 ops.maze(mazes, { grid = "current", height = 0.6, thickness = 0.2 })
 ops.maze(
   mazes,
-  { grid = "polar", rings = 7, size = 1.2, origin = { -17, 0, 0 }, height = 0.6, thickness = 0.2 }
+  { grid = "polar", rings = 7, size = 1.2, origin = { -17, 0, 0 }, height = 0.6, thickness = 0.15 }
 )
 files.save(mazes, "mazes.drum")

@@ -18,10 +18,14 @@ function baked.triangles(mesh)
     read[name] = mesh:read(name)
   end
   for index = 0, mesh.triangles - 1 do
-    local triangle = { class = ({ "floor", "wall", "cap", "roof" })[buffer.readu32(read.triangles, 16 * index + 12) + 1] }
+    local triangle =
+      { class = ({ "floor", "wall", "cap", "roof" })[buffer.readu32(read.triangles, 16 * index + 12) + 1] }
     for slot = 1, 3 do
       local corner = buffer.readu32(read.triangles, 16 * index + 4 * slot - 4)
-      local x, y, z = buffer.readf64(read.positions, 24 * corner), buffer.readf64(read.positions, 24 * corner + 8), buffer.readf64(read.positions, 24 * corner + 16)
+      local x, y, z =
+        buffer.readf64(read.positions, 24 * corner),
+        buffer.readf64(read.positions, 24 * corner + 8),
+        buffer.readf64(read.positions, 24 * corner + 16)
       triangle[slot] = {
         at = vec3(x, y, z),
         key = ("%.17g %.17g %.17g"):format(x + 0, y + 0, z + 0),
@@ -56,7 +60,10 @@ end
 function baked.color(triangles, at, facing)
   for _, triangle in ipairs(triangles) do
     for _, corner in ipairs(triangle) do
-      if (corner.at - vec3(table.unpack(at))):length() < 1e-6 and triangle.normal:dot(vec3(table.unpack(facing or { 0, 0, 1 }))) > 0.7 then
+      if
+        (corner.at - vec3(table.unpack(at))):length() < 1e-6
+        and triangle.normal:dot(vec3(table.unpack(facing or { 0, 0, 1 }))) > 0.7
+      then
         return corner.color
       end
     end
@@ -80,7 +87,9 @@ function baked.rim(...)
       for index, from in ipairs(triangle) do
         local to = triangle[index % 3 + 1]
         local is_twin = sides[to.key .. from.key]
-        sides[is_twin and to.key .. from.key or from.key .. to.key] = not is_twin and (to.at - from.at):length() or nil
+        sides[is_twin and to.key .. from.key or from.key .. to.key] = not is_twin
+            and (to.at - from.at):length()
+          or nil
       end
     end
   end

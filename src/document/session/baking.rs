@@ -94,10 +94,14 @@ impl Session {
         }
     }
 
-    /// It stands in place of the ground, and would hide the next edit.
+    /// It stands in place of the ground, and would hide the next tool and its edits.
     pub(super) fn close_stale_bake(&mut self) {
+        let has_other_tool =
+            || self.view.ops.iter().any(|op| op.name == self.view.guide.op && op.exports.is_empty());
         if self.view.baked.is_some()
-            && (self.preview.is_some() || !self.baked_over.same_data(self.document.terrain()))
+            && (self.preview.is_some()
+                || has_other_tool()
+                || !self.baked_over.same_data(self.document.terrain()))
         {
             (self.view.baked, self.baked_over) = (None, Terrain::default());
         }

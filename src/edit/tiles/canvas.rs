@@ -79,7 +79,6 @@ pub struct Fan {
     pub is_locked: bool,
     /// Once round, a rotation does not come back to itself.
     pub is_twisted: bool,
-    
 }
 
 impl<'a> Canvas<'a> {
@@ -173,12 +172,8 @@ impl<'a> Canvas<'a> {
     }
 
     pub fn fan(&self, start: Place, corner: usize) -> Fan {
-        let mut fan = Fan {
-            tiles: smallvec::smallvec![(start, corner, 0)],
-            is_locked: false,
-            is_twisted: false,
-            
-        };
+        let mut fan =
+            Fan { tiles: smallvec::smallvec![(start, corner, 0)], is_locked: false, is_twisted: false };
         // Out through the side that starts at the corner, and if that way ends, through the other.
         for (out, back) in [(0, 1), (3, 0)] {
             let (mut place, mut at, mut turn) = fan.tiles[0];

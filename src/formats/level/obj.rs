@@ -17,13 +17,15 @@ pub fn write(parts: &[Part], stem: &str) -> Written {
     let library = format!("{}.mtl", word(stem));
     let mut out = format!("# Drumlin terrain: metres, Y up\nmtllib {library}\n").into_bytes();
     let (mut counts, mut materials) = ([0; 2], BTreeMap::new());
+    // Some readers want a colour on every point or on none.
+    let has_colors = parts.iter().any(|part| part.mesh.layers.colors > 0);
     for part in parts {
         for object in part.mesh.split() {
             out.extend(format!("o {}\n", word(&[&part.prefix, object.name, &part.suffix].concat())).bytes());
             let mut numbers = vec![0; part.mesh.points.len()];
             for primitive in &object.primitives {
                 materials.extend(primitive.material.map(|material| (word(&material.name), material)));
-                append(&mut out, &part.mesh, primitive, &mut numbers, &mut counts);
+                append(&mut out, &part.mesh, primitive, has_colors, &mut numbers, &mut counts);
             }
         }
     }
@@ -49,15 +51,16 @@ fn append(
     out: &mut Vec<u8>,
     mesh: &Mesh,
     primitive: &Primitive,
+    has_colors: bool,
     numbers: &mut [usize],
     counts: &mut [usize; 2],
 ) {
     let corners: Vec<_> = primitive.vertices.iter().map(|&corner| &mesh.corners[corner as usize]).collect();
     // A colour belongs to a point, so points with colours are not shared.
-    let (has_colors, mut new, mut points) = (mesh.layers.colors > 0, Vec::new(), Vec::new());
+    let (mut new, mut points) = (Vec::new(), Vec::new());
     for &corner in &corners {
         let number = &mut numbers[corner.point as usize];
-        if *number == 0 || has_colors {
+        if *number == 0 || mesh.layers.colors > 0 {
             new.push(corner);
             *number = counts[0] + new.len();
         }

@@ -247,12 +247,16 @@ impl UserData for Baked {
                 false => fail("a weld needs a distance from 0 up"),
             }
         });
-        methods.add_method_mut("dissolve", |_, Self(mesh), angle: f64| match (0.0..=89.0).contains(&angle) {
-            true => Ok(primitive(|| Arc::make_mut(mesh).dissolve(angle))),
-            false => fail("a dissolve needs an angle from 0 to 89"),
+        methods.add_method_mut("dissolve", |lua, Self(mesh), angle: f64| {
+            match (0.0..=89.0).contains(&angle) {
+                true => Ok(Vm::of(lua).watchdog.excuse(|| Arc::make_mut(mesh).dissolve(angle))),
+                false => fail("a dissolve needs an angle from 0 to 89"),
+            }
         });
         methods.add_method_mut("unwrap", |lua, mesh, options: Table| {
-            primitive(|| mesh.unwrap(lua, &Fields::new(&options, &["method", "size", "padding", "angle"])?))
+            Vm::of(lua)
+                .watchdog
+                .excuse(|| mesh.unwrap(lua, &Fields::new(&options, &["method", "size", "padding", "angle"])?))
         });
         methods.add_primitive("occlusion", |lua, mesh, (around, options): (UserDataRef<Self>, Table)| {
             mesh.occlusion(lua, &around.0, &Fields::new(&options, &["rays", "distance", "lift", "seed"])?)

@@ -94,12 +94,9 @@ pub(super) fn add(methods: &mut Methods) {
             {
                 return fail("heights need 2 to 8193 samples a side, and a box that has an area");
             }
-            let heights = Heights::new(
-                terrain,
-                &patches.checked(terrain)?,
-                [low.truncate(), high.truncate()],
-                side as usize,
-            );
+            let (patches, corners) = (patches.checked(terrain)?, [low.truncate(), high.truncate()]);
+            let heights =
+                Vm::of(lua).watchdog.excuse(|| Heights::new(terrain, &patches, corners, side as usize));
             Ok(maps::Maps {
                 heights,
                 palette: Vm::of(lua).palette(terrain),

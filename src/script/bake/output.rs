@@ -134,7 +134,7 @@ impl UserData for Output {
             primitive(|| output.add(lua, &name, &contents.as_bytes()))
         });
         methods.add_method_mut("write_meshes", |lua, output, (name, table): (String, Table)| {
-            primitive(|| output.write_meshes(lua, &name, &table))
+            Vm::of(lua).watchdog.excuse(|| output.write_meshes(lua, &name, &table))
         });
         methods.add_method_mut("check_prop", |_, output, table: Table| {
             primitive(|| Ok(output.prop(&Fields::any(&table))?.checksum()))
