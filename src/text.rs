@@ -57,6 +57,17 @@ pub fn title(name: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// A name as one part of a path, on any system.
+pub fn file_name(name: &str) -> String {
+    let safe = name.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_");
+    let dots = safe.len() - safe.trim_start_matches('.').len();
+    // Windows takes these for devices, whatever extension follows.
+    let word = safe.split('.').next().unwrap_or_default().trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_device =
+        ["con", "prn", "aux", "nul", "com", "lpt"].iter().any(|known| word.eq_ignore_ascii_case(known));
+    "_".repeat(dots + usize::from(is_device || safe.is_empty())) + &safe[dots..]
+}
+
 /// `wanted`, with a number after it if it is taken.
 pub fn free_name(wanted: &str, separator: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let mut names =

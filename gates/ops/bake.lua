@@ -354,6 +354,13 @@ return {
     terrain = baked.hills(3)
     ops.push(terrain, { path = { 48, 12 }, radius = 20, height = 3 })
     gate.equal(select(2, ops.bake_maps(terrain, { size = 513 })).holes, 0)
+    terrain = gate.grid(1)
+
+    terrain:displace(function(x, y)
+      return 0, y > 31 and x > 1 and x < 31 and 20 or 0, 0
+    end)
+    -- The north edge is a parabola that bulges 15 m, and leaves a third of that strip of the 47 m empty.
+    gate.between(select(2, ops.bake_maps(terrain, { size = 513 })).holes / 513 ^ 2, 0.09, 0.12)
     terrain = gate.grid(3)
     terrain:select("patch", 5)
     ops.delete(terrain)

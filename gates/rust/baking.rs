@@ -448,3 +448,41 @@ fn the_editor_previews_and_bakes_while_editing_goes_on() {
     crate::support::wait(&worker, "the files", |view| view.baking.is_none());
     assert_eq!(files_in(&artist.folder, "out"), ["a.glb", "a.manifest.json"]);
 }
+
+#[test]
+fn water_keeps_its_own_material_whatever_its_name_and_a_zone_gets_a_name_that_windows_can_write() {
+    let folder = Folder::new();
+    folder
+        .save("a.drum", &made("ops.grid(terrain, { zone = 'CON' }) ops.water(terrain, { name = 'Ground' })"));
+    folder.succeed("convert a.drum -o a.glb");
+    let glb = gltf::Gltf::open(folder.path("a.glb")).unwrap();
+    let opacities: Vec<_> = glb
+        .materials()
+        .map(|own| (own.name().unwrap(), own.pbr_metallic_roughness().base_color_factor()[3]))
+        .collect();
+    assert_eq!(opacities, [("Ground", 1.0), ("Ground_2", 0.65)]);
+    folder.succeed("convert a.drum -o out/{zone}.glb");
+    assert_eq!(files_in(&folder, "out"), ["Shared.glb", "_CON.glb"]);
+}
+
+#[test]
+fn a_prop_that_would_make_an_invalid_file_is_refused() {
+    let folder = Folder::new();
+    folder.succeed("op grid -o a.drum");
+    let write = |node: &str, primitive: &str| {
+        let text = r#"{ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 NODE }], "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } PRIMITIVE }] }],
+            "accessors": [{ "bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3, "min": [0, 0, 0], "max": [1, 1, 0] }], "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+            "buffers": [{ "byteLength": 36, "uri": "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA" }] }"#;
+        folder.write("p.gltf", text.replace("NODE", node).replace("PRIMITIVE", primitive));
+    };
+    write("", "");
+    folder.succeed("--threads 1 op props a.drum --file p.gltf --in-place");
+    folder.succeed("bake a.drum -o a.glb");
+    for (node, primitive, cause) in [
+        (r#", "scale": [1, 1, 0]"#, "", "flattens"),
+        ("", r#", "material": 5"#, "materials that is not there"),
+    ] {
+        write(node, primitive);
+        folder.fail("bake a.drum -o a.glb", 1, cause);
+    }
+}

@@ -222,7 +222,7 @@ fn a_stored_document_that_uses_every_feature_opens_whole() {
         for index, name in terrain:object_names() do kinds[index] = terrain:object(name).kind end
         gate.equal(table.concat(kinds, ' '), 'landscape marker marker water reference props view')
         gate.equal({ terrain:object('wedge').mesh.triangles, terrain:object('posts').data.placement }, { 12, 'dead_end' })
-        gate.equal({ ops.walk(terrain), #require('drumlin.tiles').all(terrain) }, { 5, 6 })
+        gate.equal({ (ops.walk(terrain)), #require('drumlin.tiles').all(terrain) }, { 1, 6 })
         gate.equal(terrain:layers(), { { name = 'dunes', weight = 0.5, muted = true, active = false }, { name = 'brook', weight = 1, muted = false, active = false } })
         gate.equal({ terrain:curve('brook').data['param:kind'], #terrain:curve('brook').points }, { 'river', 2 })
         gate.equal({ gate.set_at(terrain, 2, 2), #gate.edges(terrain, 'host') > 0, terrain:zone(terrain:zone_named('3_AB')).frozen }, { 'sand', true, true })

@@ -114,6 +114,7 @@ fn the_type_stubs_and_the_bindings_have_the_same_methods() {
     };
     let bindings: String = sources::walk(&checkout("src/script/bindings"))
         .iter()
+        .chain([&checkout("src/script/bake/mod.rs")])
         .filter_map(|file| sources::read(file).ok())
         .collect();
     let bindings: String = bindings.split_whitespace().collect();
@@ -121,7 +122,7 @@ fn the_type_stubs_and_the_bindings_have_the_same_methods() {
         .into_iter()
         .flat_map(|call| names(&bindings, call, '"'));
     let stubs = names(
-        &["terrain", "paint", "scene"]
+        &["terrain", "paint", "scene", "bake"]
             .map(|page| sources::read(&checkout(&format!("lua/types/{page}.lua"))).unwrap())
             .concat(),
         "function Terrain:",

@@ -43,9 +43,9 @@ function bake_looks.plan(bake)
   local sets, files, all = table.move(used, 1, math.min(#used, MOST_SETS), 1, {}), {}, terrain:tile_sets()
   for index, set in ipairs(all) do
     files[index] = ("%s_textures/%d_%s.png"):format(
-      chunks.file_name(o.name),
+      native.file_name(o.name),
       index - 1,
-      chunks.file_name(set.name)
+      native.file_name(set.name)
     )
   end
   table.sort(sets)
@@ -134,7 +134,7 @@ end
 ---@param used integer[]
 ---@return WrittenFile[]
 function bake_looks.write(bake, out, used)
-  local files, stem = {}, chunks.file_name(bake.o.name) .. "_terrain"
+  local files, stem = {}, native.file_name(bake.o.name) .. "_terrain"
   for index, set in ipairs(used) do
     files[index] = out:write(bake.look.files[set + 1], bake.terrain:tiling_texture(set))
   end

@@ -1,5 +1,6 @@
 --- The options of a bake, and those that follow from others.
 local chunks = require("drumlin.chunks")
+local objects = require("drumlin.objects")
 local param = require("drumlin.param")
 
 local bake_options = {}
@@ -150,17 +151,14 @@ function bake_options.params()
     ),
     param.toggle("merge_colliders", { when = COLLIDERS }),
     param.toggle("optimize_colliders", { when = COLLIDERS }),
-    param.length(
-      "collider_tolerance",
-      {
-        default = 0.25,
-        min = 0.0001,
-        max = 1000,
-        soft = { 0.05, 2 },
-        when = COLLIDERS,
-        doc = "The furthest that a collider lies from the ground",
-      }
-    ),
+    param.length("collider_tolerance", {
+      default = 0.25,
+      min = 0.0001,
+      max = 1000,
+      soft = { 0.05, 2 },
+      when = COLLIDERS,
+      doc = "The furthest that a collider lies from the ground",
+    }),
     param.angle("floor_slope", { default = 45, min = 0, max = 180, doc = "The steepest floor" }),
     param.angle(
       "roof_slope",
@@ -184,9 +182,8 @@ end
 ---@param terrain Terrain
 ---@return number? size, boolean is_all_tiles
 local function tile_size(terrain)
-  for _, name in ipairs(terrain:object_names()) do
-    local object = terrain:object(name) --[[@as Object]]
-    if object.kind == "landscape" and not object.data.is_bare then
+  for _, object in ipairs(objects.of_kind(terrain, "landscape")) do
+    if not object.data.is_bare then
       return object.data.east:length(), #terrain:with_attribute("patch", "class") == terrain:count("patch")
     end
   end

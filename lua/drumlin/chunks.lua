@@ -1,4 +1,5 @@
 --- How a bake cuts the world into chunks, and what their files are called.
+local native = require("drumlin.native")
 local vec3 = require("drumlin.vec3")
 
 local chunks = {}
@@ -35,15 +36,6 @@ function chunks.exported(terrain)
   copy:select_all("patch")
   local patches = copy:selected("patch")
   return #patches > 0 and patches or refuse("there is no ground to write, or all of it is frozen")
-end
-
---- As one part of a path, on any system.
----@param name string
----@return string
-function chunks.file_name(name)
-  return (name:gsub('[%c/\\:*?"<>|]', "_"):gsub("^%.+", function(dots)
-    return ("_"):rep(#dots)
-  end))
 end
 
 ---@param file string
@@ -128,7 +120,7 @@ function chunks.of(terrain, patches, o, file, has_shared)
     groups[groups[chunks.SHARED] and chunks.SHARED .. " objects" or chunks.SHARED] = {}
   end
   for key, own in pairs(groups) do
-    local safe, before, after = chunks.file_name(key), file:match("^(.-){zone}(.*)$")
+    local safe, before, after = native.file_name(key), file:match("^(.-){zone}(.*)$")
     all[#all + 1] = {
       key = key,
       name = before and key or o.name .. "_" .. key,
@@ -162,15 +154,10 @@ function chunks.named(all, key, kind)
     if chunk.key == key then
       return chunk
     end
-    keys[index] = index <= 20 and chunk.key or nil
+    keys[index] = chunk.key
   end
   return refuse(
-    ("with 'chunks = %s' there is no chunk '%s'; there are %s%s"):format(
-      kind,
-      key,
-      table.concat(keys, ", "),
-      #all > 20 and " and more" or ""
-    )
+    ("with 'chunks = %s' there is no chunk '%s'; there are %s"):format(kind, key, native.list(keys))
   )
 end
 

@@ -1,5 +1,6 @@
 --- Every split only chooses a set of cuts. This is the rest: their params, preview and report.
 local interiors = require("drumlin.interiors")
+local native = require("drumlin.native")
 local param = require("drumlin.param")
 
 local cuts = {}
@@ -114,7 +115,7 @@ function cuts.make(terrain, asked, p)
     )
   end
   if split.added > 0 then
-    report(("Added %d %s to keep seams legal."):format(split.added, split.added == 1 and "cut" or "cuts"))
+    report(("Added %s to keep seams legal."):format(native.count(split.added, "cut")))
   end
   if split.densified > 0 then
     report(("Raised 2 tiles to 4 on %d of the patches."):format(split.densified))

@@ -11,7 +11,7 @@ local fittings = {}
 
 local DOWN = vec3(0, 0, -1)
 
---- Each gives the spots of a rule on some patches. `known` is for what is worked out once for the whole world.
+--- Each gives the spots of a rule on some patches. `known` has the `floor_slope`, and is for what is worked out once for the whole world.
 ---@alias Fitting fun(terrain: Terrain, rule: table<string, any>, key: integer, patches: integer[], known: table): Spot[]
 
 ---@param way Vec3
@@ -102,7 +102,7 @@ function fittings.dead_end(terrain, rule, key, patches, known)
       spots[#spots + 1] = { position = position, facing = facing, key = own, patch = patch }
     end
   end
-  for _, pocket in ipairs(pockets.of_ground(terrain, patches)) do
+  for _, pocket in ipairs(pockets.of_ground(terrain, patches, known.floor_slope)) do
     local own = chance.mix(chance.mix(key, pocket.patch), pocket.first)
     spots[#spots + 1] = chance.draw(own, 1) < (rule.chance or 0.5)
         and {

@@ -21,7 +21,7 @@ function followers.all(terrain)
   end
   for _, name in ipairs(terrain:curve_names()) do
     local followed = assert(terrain:curve(name))
-    found[#found + 1] = has_layer[followed.data.layer or ""] and followed or nil
+    found[#found + 1] = has_layer[followed.data.layer or ""] and followed.data.rank and followed or nil
   end
   table.sort(found, function(a, b)
     return a.data.rank < b.data.rank or a.data.rank == b.data.rank and a.name < b.name

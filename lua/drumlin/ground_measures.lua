@@ -132,7 +132,7 @@ function ground_measures.new(terrain, o, route)
     local is_blend, in_pockets = around and o.paint_mode == "blend", {}
     local range, near_cracks =
       is_blend and relief(assert(around), scale), is_blend and cracks(assert(around), 0.15 * scale)
-    for _, pocket in ipairs(is_blend and pockets.of_ground(terrain, patches) or {}) do
+    for _, pocket in ipairs(is_blend and pockets.of_ground(terrain, patches, o.floor_slope) or {}) do
       in_pockets[pocket.patch] = in_pockets[pocket.patch] or {}
       for index in pairs(pocket.has) do
         in_pockets[pocket.patch][index] = 1

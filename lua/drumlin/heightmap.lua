@@ -94,9 +94,7 @@ function heightmap.fit(terrain, patches, map, options)
       is_ours[child] = is_ours[parent]
     end
     known = terrain:snapshot()
-    for _, patch in
-      ipairs(terrain:convert("vertex", terrain:convert("patch", children, "vertex"), "patch", "touching"))
-    do
+    for _, patch in ipairs(region.around(terrain, children)) do
       near[#near + 1] = is_ours[patch] and patch or nil
     end
     aim(near)

@@ -46,12 +46,7 @@ end
 ---@param name string
 ---@return Landscape?
 function landscape.find(terrain, name)
-  for _, known in ipairs(terrain:object_names()) do
-    if name ~= "" or terrain:object(known).kind == "landscape" then
-      return landscape.named(terrain, name)
-    end
-  end
-  return name ~= "" and landscape.named(terrain, name) or nil
+  return (name ~= "" or #objects.of_kind(terrain, "landscape") > 0) and landscape.named(terrain, name) or nil
 end
 
 --- One with no tiles, in place of any of that name.

@@ -1,4 +1,5 @@
 --- A terrain's references, water, markers, props and views: finding them, and how they are drawn.
+local native = require("drumlin.native")
 local scene = require("drumlin.scene")
 local vec3 = require("drumlin.vec3")
 
@@ -39,13 +40,7 @@ function objects.named(terrain, name, kind)
   if #names == 0 then
     refuse(("the terrain has no %s"):format(kind or "object"))
   elseif name ~= "" and not table.find(names, name) then
-    refuse(
-      ("there is no %s '%s'; there are %s"):format(
-        kind or "object",
-        name,
-        table.concat(names, ", ", 1, math.min(#names, 20))
-      )
-    )
+    refuse(("there is no %s '%s'; there are %s"):format(kind or "object", name, native.list(names)))
   end
   return terrain:object(name ~= "" and name or names[#names]) --[[@as Object]]
 end

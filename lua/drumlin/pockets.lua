@@ -1,5 +1,6 @@
 --- Dead ends: on tiles, and on free ground.
 local objects = require("drumlin.objects")
+local region = require("drumlin.region")
 local vec3 = require("drumlin.vec3")
 local walk = require("drumlin.walk")
 
@@ -16,7 +17,7 @@ local pockets = {}
 ---@param marker Object
 ---@return boolean
 function pockets.is_door(marker)
-  local stem = marker.name:gsub(" %d+$", "")
+  local stem = walk.stem_of(marker)
   return marker.data.maze ~= nil or stem == "entrance" or stem == "exit"
 end
 
@@ -84,8 +85,9 @@ end
 
 ---@param terrain Terrain
 ---@param patches integer[]
+---@param steepest number in degrees
 ---@return Pocket[]
-function pockets.of_ground(terrain, patches)
+function pockets.of_ground(terrain, patches, steepest)
   local free, found, marked = {}, {}, {}
   for _, patch in ipairs(patches) do
     free[#free + 1] = not terrain:attribute("patch", patch, "class") and patch or nil
@@ -94,11 +96,8 @@ function pockets.of_ground(terrain, patches)
     marked[assert(terrain:nearest(marker.position)).patch] = true
   end
   for _, batch in ipairs(terrain:clusters(free, 1024)) do
-    local near, parts, holders =
-      terrain:convert("vertex", terrain:convert("patch", batch, "vertex", "touching"), "patch", "touching"),
-      {},
-      {}
-    local graph = walk.over_ground(terrain, nil, near)
+    local near, parts, holders = region.around(terrain, batch), {}, {}
+    local graph = walk.over_ground(terrain, steepest, near)
     for _, patch in ipairs(graph.points.patches) do
       parts[patch] = parts_of(graph, patch)
       local info = terrain:patch(patch)

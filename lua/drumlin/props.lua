@@ -43,9 +43,11 @@ end
 function props.place(terrain, rule, patches, o, known)
   local data, key = rule.data, chance.mix_text(chance.mix(1, (o or USUAL).seed), rule.name)
   local fitting = fittings[data.placement]
+  known = known or {}
+  known.floor_slope = (o or USUAL).floor_slope
   return {
     rule = rule,
-    spots = fitting and fitting(terrain, data, key, patches, known or {})
+    spots = fitting and fitting(terrain, data, key, patches, known)
       or scatter.spots(terrain, data, key, patches, o or USUAL),
   }
 end
@@ -137,7 +139,7 @@ function props.node(placed, most)
     local at = spot.position + up * rule.data.lift
     if index <= most then
       -- Turning back about Z, leaning about Y and turning forward again tips it straight towards `up`.
-      local towards, lean = math.deg(math.atan2(up.y, up.x)), math.deg(math.acos(math.clamp(up.z, -1, 1)))
+      local towards, lean = math.deg(math.atan2(up.y, up.x)), up:slope()
       local model = scene.model(
         mesh,
         { rotate = { rule.data.up == "y" and 90 or 0, 0, math.deg(turn) - towards }, scale = scale }

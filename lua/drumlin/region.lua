@@ -3,6 +3,19 @@ local vec3 = require("drumlin.vec3")
 
 local region = {}
 
+--- Some patches, and all that touch them.
+---@param terrain Terrain
+---@param patches integer[]
+---@return integer[]
+function region.around(terrain, patches)
+  return terrain:convert(
+    "vertex",
+    terrain:convert("patch", patches, "vertex", "touching"),
+    "patch",
+    "touching"
+  )
+end
+
 ---@param ids integer[]
 ---@return table<integer, boolean>
 function region.set_of(ids)

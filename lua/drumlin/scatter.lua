@@ -4,6 +4,7 @@ local chance = require("drumlin.chance")
 local lattice = require("drumlin.lattice")
 local mask = require("drumlin.mask")
 local nearby = require("drumlin.nearby")
+local region = require("drumlin.region")
 local tiling = require("drumlin.tiling")
 
 local scatter = {}
@@ -50,12 +51,11 @@ end
 local function filter(terrain, rule, slopes)
   local set = rule.material and tiling.set(terrain, rule.material)
   return function(patch, s, t, position, normal)
-    local slope, tag =
-      math.deg(math.acos(math.clamp(normal.z, -1, 1))), terrain:attribute("patch", patch, "class")
+    local slope, tag = normal:slope(), terrain:attribute("patch", patch, "class")
     local class = tag == "cap" and "wall"
       or tag
-      or slope <= slopes.floor_slope and "floor"
-      or slope >= slopes.roof_slope and "roof"
+      or slope <= slopes.floor_slope + 1e-7 and "floor"
+      or slope >= slopes.roof_slope - 1e-7 and "roof"
       or "wall"
     return (rule.class == "any" or class == rule.class)
       and slope >= (rule.min_slope or 0)
@@ -137,11 +137,7 @@ function scatter.spots(terrain, rule, key, patches, slopes)
     local is_own, spots = {}, {}
     local near = rule.spacing > 0 and terrain:patches_in_reach(batch, rule.spacing) or batch
     -- With the patches round them, a mask has the same weights whichever batch asks.
-    local points = rule.mask ~= ""
-      and lattice.of(
-        terrain,
-        terrain:convert("vertex", terrain:convert("patch", near, "vertex", "touching"), "patch", "touching")
-      )
+    local points = rule.mask ~= "" and lattice.of(terrain, region.around(terrain, near))
     local weights = points and mask.weights(points, rule.mask)
     for _, patch in ipairs(batch) do
       is_own[patch] = true

@@ -102,6 +102,12 @@ function Vec3:unpack()
   return self.x, self.y, self.z
 end
 
+--- Of ground with this normal, in degrees from level.
+---@return number
+function Vec3:slope()
+  return math.deg(math.acos(math.clamp(self.z, -1, 1)))
+end
+
 --- As three f64.
 ---@param values buffer
 ---@param at integer in bytes

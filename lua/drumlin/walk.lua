@@ -1,5 +1,6 @@
 --- Where one can walk, and how far: over tiles, or over any ground.
 local lattice = require("drumlin.lattice")
+local native = require("drumlin.native")
 local objects = require("drumlin.objects")
 local tiles = require("drumlin.tiles")
 local vec3 = require("drumlin.vec3")
@@ -263,6 +264,13 @@ function Graph:dead_ends(except)
   return found
 end
 
+--- Its name, without any number after it.
+---@param marker Object
+---@return string
+function walk.stem_of(marker)
+  return marker.name:match("^(.*) %d+$") or marker.name
+end
+
 --- The markers with a name, or with that and a number. It refuses if there is none.
 ---@param terrain Terrain
 ---@param name string
@@ -271,10 +279,10 @@ function walk.markers(terrain, name)
   local found, all = {}, {}
   for index, marker in ipairs(objects.of_kind(terrain, "marker")) do
     all[index], found[#found + 1] =
-      marker.name, (marker.name == name or marker.name:match("^(.*) %d+$") == name) and marker or nil
+      marker.name, (marker.name == name or walk.stem_of(marker) == name) and marker or nil
   end
-  local others = #all > 0 and table.concat(all, ", ", 1, math.min(#all, 20)) or "none"
-  return found[1] and found or refuse(("there is no marker '%s'; there are %s"):format(name, others))
+  return found[1] and found
+    or refuse(("there is no marker '%s'; there are %s"):format(name, native.list(all)))
 end
 
 --- The node of each marker, and by node the name of one. It refuses a marker that is far from any.

@@ -52,10 +52,13 @@ function Terrain:tiling_texture(set) end
 ---@return integer[]
 function Terrain:sets_in(patches) end
 
---- It changes if the triangles of these patches could. With none, it is the bank's.
----@param patches? Ids
+--- It changes if the triangles of these patches could.
+---@param patches Ids
 ---@return string
 function Terrain:fingerprint(patches) end
+
+---@return string
+function Terrain:bank_fingerprint() end
 
 --- Those whose boxes come within a distance of the box round some patches.
 ---@param patches Ids
@@ -113,6 +116,8 @@ function Maps:weight(set, otherwise) end
 ---@field corners integer
 ---@field triangles integer
 ---@field has_colors boolean
+---@field color Vec3 of its first material
+---@field opacity number
 local BakedMesh = {}
 
 ---@param quantity MeshQuantity
@@ -231,7 +236,11 @@ function Output:checksum(name) end
 ---@return Data?
 function Output:manifest(name) end
 
---- Of some texts or, with none, of this program and the scripts that have run.
+--- Of this program, and of the scripts that have run.
+---@return string
+function Output:code_fingerprint() end
+
+--- Of some texts.
 ---@param texts string[]
 ---@return string
 function Output:fingerprint(texts) end

@@ -31,4 +31,20 @@ function native.cast(root, rays) end
 ---@return string
 function native.asset(name) end
 
+--- As in "1 patch" or "12 vertices".
+---@param number integer
+---@param noun string
+---@return string
+function native.count(number, noun) end
+
+--- As in "a, b and c", or "none". Of a long list it names the first ones.
+---@param names string[]
+---@return string
+function native.list(names) end
+
+--- A name as one part of a path, on any system.
+---@param name string
+---@return string
+function native.file_name(name) end
+
 return native

@@ -1,6 +1,7 @@
 local bake_files = require("drumlin.bake_files")
 local bake_options = require("drumlin.bake_options")
 local baking = require("drumlin.baking")
+local native = require("drumlin.native")
 local props = require("drumlin.props")
 local scene = require("drumlin.scene")
 
@@ -8,14 +9,6 @@ local scene = require("drumlin.scene")
 local MOST_SHOWN, MOST_PROP_TRIANGLES = 3000000, 1000000
 local HEADINGS =
   { textures = "Look", chunks = "Layout", weld = "Mesh", props = "Things", floor_slope = "More" }
-
----@param count number
----@param thing string
----@return string
-local function counted(count, thing)
-  local digits = ("%d"):format(count):reverse():gsub("(%d%d%d)", "%1,"):gsub(",$", "")
-  return ("%s %s%s"):format(digits:reverse(), thing, count == 1 and "" or "s")
-end
 
 --- The first level of detail, with its props and water, and its colliders as wires.
 ---@param bake Bake
@@ -36,8 +29,10 @@ local function preview(bake)
         scene.model(ground:model({ shaded = not bake.o.is_paint_data }), { lit = true, two_sided = true })
     end
     for _, part in ipairs(chunk.parts) do
-      nodes[#nodes + 1] =
-        scene.model(part.mesh:model({}), { color = "#3f84b4", opacity = 0.65, two_sided = true })
+      nodes[#nodes + 1] = scene.model(
+        part.mesh:model({}),
+        { opacity = part.mesh.opacity, two_sided = true, color = part.mesh.color }
+      )
     end
     for _, part in ipairs(chunk.colliders or {}) do
       nodes[#nodes + 1] =
@@ -51,8 +46,8 @@ local function preview(bake)
   end
   report(
     ("This preview has %s%s."):format(
-      counted(triangles, "triangle"),
-      count > 0 and " and " .. counted(count, "prop") or ""
+      native.count(triangles, "triangle"),
+      count > 0 and " and " .. native.count(count, "prop") or ""
     )
   )
   return scene.group(nodes), made
@@ -91,9 +86,10 @@ return {
       for _, entry in ipairs(manifest.chunks) do
         triangles, kept = triangles + (entry.triangles or 0), kept + (entry.kept and 1 or 0)
       end
-      local parts = { "The ground has " .. counted(triangles, "triangle") }
-      parts[#parts + 1] = manifest.props and " and " .. counted(manifest.props, "prop") or nil
-      parts[#parts + 1] = bake.o.chunks ~= "none" and ", in " .. counted(#manifest.chunks, "chunk") or nil
+      local parts = { "The ground has " .. native.count(triangles, "triangle") }
+      parts[#parts + 1] = manifest.props and " and " .. native.count(manifest.props, "prop") or nil
+      parts[#parts + 1] = bake.o.chunks ~= "none" and ", in " .. native.count(#manifest.chunks, "chunk")
+        or nil
       parts[#parts + 1] = kept == #manifest.chunks and ". Nothing had changed"
         or kept > 0 and (". %d had not changed"):format(kept)
         or nil

@@ -1,6 +1,7 @@
-local bake_files = require("drumlin.bake_files")
 local bake_options = require("drumlin.bake_options")
 local chunks = require("drumlin.chunks")
+local manifests = require("drumlin.manifests")
+local native = require("drumlin.native")
 local param = require("drumlin.param")
 
 ---@class MapTarget
@@ -90,7 +91,7 @@ local function write_splats(terrain, maps, target, write)
   for index, set in ipairs(sets) do
     local name, slot = terrain:tile_sets()[set + 1].name, (index - 1) % 4 + 1
     if target == "unreal" then
-      file = write(("_weight_%d_%s.png"):format(set, chunks.file_name(name)), maps:weight(set, most_used))
+      file = write(("_weight_%d_%s.png"):format(set, native.file_name(name)), maps:weight(set, most_used))
     elseif slot == 1 then
       file = write(
         ("_splat_%d.png"):format(math.ceil(index / 4)),
@@ -98,7 +99,7 @@ local function write_splats(terrain, maps, target, write)
       )
     end
     local texture =
-      write(("_textures/%d_%s.png"):format(set, chunks.file_name(name)), terrain:tiling_texture(set))
+      write(("_textures/%d_%s.png"):format(set, native.file_name(name)), terrain:tiling_texture(set))
     layers[index] = {
       name = name,
       file = file,
@@ -137,7 +138,10 @@ return {
   ---@return nil, table facts
   run = function(terrain, p, out)
     local target, patches = TARGETS[p.target], chunks.exported(terrain)
-    local low, high = terrain:bounds(terrain:convert("patch", patches, "vertex", "touching"))
+    local least, most = terrain:extent()
+    -- Of the surface itself, which may bulge past its vertices.
+    local tolerance = math.max((assert(most) - assert(least)):length() / (p.size or target.size) / 4, 1e-4)
+    local low, high = terrain:tessellate(patches, { tolerance = tolerance, look = "unseen" }):bounds()
     local size, path, format =
       p.size or target.size, chunks.split_name(out and out.file or "." .. target.formats[1])
     check_size(p.target, size)
@@ -212,7 +216,7 @@ return {
         ),
         settings = target.settings(high - low, size, low),
       }
-      out:write(out.file .. ".manifest.json", bake_files.json(manifest))
+      out:write(out.file .. ".manifest.json", manifests.json(manifest))
     end
     return nil, facts
   end,

@@ -56,15 +56,12 @@ return {
       when = FITTED,
       doc = "Otherwise 0.2 on walls, 0.5 in dead ends and 1 at markers",
     }),
-    param.length(
-      "lift",
-      {
-        min = -1000,
-        max = 1000,
-        soft = { -2, 2 },
-        doc = "Of the file's origin, over its place. Below 0 it sinks in",
-      }
-    ),
+    param.length("lift", {
+      min = -1000,
+      max = 1000,
+      soft = { -2, 2 },
+      doc = "Of the file's origin, over its place. Below 0 it sinks in",
+    }),
     param.number(
       "scale",
       { default = 1, min = 1e-6, max = 1e6, soft = { 0.1, 10 }, doc = "Metres to a unit of the file" }

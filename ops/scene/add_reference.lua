@@ -1,3 +1,4 @@
+local native = require("drumlin.native")
 local objects = require("drumlin.objects")
 local param = require("drumlin.param")
 
@@ -51,10 +52,9 @@ return {
     local depth, height = data.up == "y" and size.z or size.y, data.up == "y" and size.y or size.z
     local at = object.position --[[@as Vec3]]
     report(
-      ("'%s' has %d triangle%s, and is %s x %s m and %s m high. It stands at %s, %s, %s; Place moves it."):format(
+      ("'%s' has %s, and is %s x %s m and %s m high. It stands at %s, %s, %s; Place moves it."):format(
         object.name,
-        mesh.triangles,
-        mesh.triangles == 1 and "" or "s",
+        native.count(mesh.triangles, "triangle"),
         short(size.x),
         short(depth),
         short(height),

@@ -18,7 +18,7 @@ return {
     local all, found = p.mode == "within" and terrain:selected("patch") or terrain:all("patch"), {}
     for _, patch in ipairs(all) do
       local _, normal = terrain:point(patch, 0.5, 0.5)
-      local slope = math.deg(math.acos(math.clamp(normal.z, -1, 1)))
+      local slope = normal:slope()
       found[#found + 1] = slope >= p.min and slope <= p.max and patch or nil
     end
     selection.apply(terrain, "patch", found, p.mode)

@@ -1,5 +1,6 @@
 local landscape = require("drumlin.landscape")
 local mazes = require("drumlin.mazes")
+local native = require("drumlin.native")
 local objects = require("drumlin.objects")
 local param = require("drumlin.param")
 local tiles = require("drumlin.tiles")
@@ -177,7 +178,7 @@ return {
       marker.data.maze = land.name
       terrain:set_object(marker)
     end
-    report(("The maze has %d cell%s."):format(#island, #island == 1 and "" or "s"))
+    report(("The maze has %s."):format(native.count(#island, "cell")))
     if #island < graph.count then
       report(("%d more are on islands that cannot be reached from it."):format(graph.count - #island))
     end

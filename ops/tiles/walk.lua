@@ -1,3 +1,4 @@
+local native = require("drumlin.native")
 local param = require("drumlin.param")
 local scene = require("drumlin.scene")
 local walk = require("drumlin.walk")
@@ -20,7 +21,7 @@ local function search(terrain, p)
   for index, node in ipairs(path) do
     points[index] = graph.position(node)
   end
-  local way = (not graph.tiles and "%.1f m" or length == 1 and "%d step" or "%d steps"):format(length)
+  local way = graph.tiles and native.count(#path - 1, "step") or ("%.1f m"):format(length)
   return graph,
     sources,
     points,

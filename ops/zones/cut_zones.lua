@@ -1,5 +1,6 @@
 local cells = require("drumlin.cells")
 local heightmap = require("drumlin.heightmap")
+local native = require("drumlin.native")
 local param = require("drumlin.param")
 local parting = require("drumlin.parting")
 local placing = require("drumlin.placing")
@@ -7,14 +8,6 @@ local vec3 = require("drumlin.vec3")
 
 local FIRST_CELL = "2_AB"
 local GRID = "the grid, which runs from 1_AA to 256_JV"
-
----@param number integer
----@param one string
----@param many string
----@return string
-local function counted(number, one, many)
-  return ("%d %s"):format(number, number == 1 and one or many)
-end
 
 --- Moves the terrain's north-west corner to the cell's.
 ---@param terrain Terrain
@@ -107,7 +100,7 @@ local function tidy(terrain, zones)
   end
   if #lost > 0 then
     report(
-      ("The files of %s that lost all patches are left as they are."):format(counted(#lost, "zone", "zones"))
+      ("The files of %s that lost all patches are left as they are."):format(native.count(#lost, "zone"))
     )
   end
   table.sort(used)
@@ -169,8 +162,8 @@ return {
     if parted.cuts > 0 then
       report(
         ("Made %s, which added %s, to keep binds whole and zones near their cells."):format(
-          counted(parted.cuts, "cut", "cuts"),
-          counted(terrain:count("patch") - before:count("patch"), "patch", "patches")
+          native.count(parted.cuts, "cut"),
+          native.count(terrain:count("patch") - before:count("patch"), "patch")
         )
       )
     end

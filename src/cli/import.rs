@@ -34,10 +34,10 @@ pub(super) fn take_flags(words: &mut Vec<OsString>) -> Result<Vec<Import>, Exit>
     if foreign.is_empty() {
         return Ok(Vec::new());
     }
-    let host = Host::new(&Globals::among(&words[..end])?.0.host_options()?)?;
+    let (globals, rest) = Globals::among(&words[..end])?;
+    let host = Host::new(&globals.host_options()?)?;
     // An op's own flags, and their values, are not the importer's.
-    let own =
-        words.get(2).filter(|_| words[1] == "op").and_then(|name| host.op(&name.to_string_lossy()).ok());
+    let own = rest.get(2).filter(|_| rest[1] == "op").and_then(|name| host.op(&name.to_string_lossy()).ok());
     let taken: Vec<String> = own
         .iter()
         .flat_map(|op| &op.params)

@@ -164,7 +164,7 @@ impl FileDialog {
             FileJob::Save => ("Save", "A .drum keeps everything. For other formats, use Export."),
             FileJob::Export => (
                 "Export",
-                "The extension picks the format: .glb, .obj, .stl, .bpt, .zone, .zonew, .bank or .json. Put {zone} in the name for a file per zone.",
+                "The extension picks the format: a mesh (.glb, .obj, .stl), a heightmap (.png, .r16, .exr), .bpt, .zone, .zonew, .bank or .json. Put {zone} in the name for a file per zone.",
             ),
         };
         let hint = match &self.job {

@@ -1,4 +1,4 @@
-//! Files that are written one by one, and appear together or not at all.
+//! Files that are written one by one, and put in place only once all are there.
 //!
 //! Until then they wait in a file with no name, so memory stays small and a killed process leaves nothing.
 

@@ -143,7 +143,7 @@ impl Job<'_> {
         let mut owners = BTreeMap::new();
         let mut path_of = |zone: ZoneId| {
             let name = &self.terrain.zones[zone].name;
-            let safe = file_name(name);
+            let safe = text::file_name(name);
             match owners.insert(safe.to_lowercase(), name) {
                 Some(other) => refuse!("zones '{other}' and '{name}' would be written to the same file"),
                 None => Ok(pattern.replace(ZONE_PLACEHOLDER, &safe).into()),
@@ -204,13 +204,6 @@ impl Job<'_> {
         }
         Ok(files.into_iter().map(|(path, zone)| (path, zone.bytes)).collect())
     }
-}
-
-/// A zone's name as one part of a path, on any system.
-fn file_name(name: &str) -> String {
-    let safe = name.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_");
-    let dots = safe.len() - safe.trim_start_matches('.').len();
-    "_".repeat(dots) + &safe[dots..]
 }
 
 fn left_out(terrain: &Terrain, format: Format) -> Option<String> {

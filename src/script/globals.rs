@@ -54,7 +54,17 @@ pub(super) fn native(lua: &Lua) -> mlua::Result<Table> {
     let check_keys = lua.create_function(|_, (table, known): (Table, Vec<String>)| {
         Fields::new(&table, &known.iter().map(String::as_str).collect::<Vec<_>>()).map(drop)
     })?;
-    let native = record!(lua, { "check_param" = check_param, "check_keys" = check_keys, "draw" = lua.create_function(scene::draw)?, "reach" = lua.create_function(scene::reach)?, "cast" = lua.create_function(scene::cast)?, "asset" = lua.create_function(asset)? })?;
+    let native = record!(lua, {
+        "check_param" = check_param,
+        "check_keys" = check_keys,
+        "draw" = lua.create_function(scene::draw)?,
+        "reach" = lua.create_function(scene::reach)?,
+        "cast" = lua.create_function(scene::cast)?,
+        "asset" = lua.create_function(asset)?,
+        "count" = lua.create_function(|_, (number, noun): (usize, String)| Ok(crate::text::count(number, &noun)))?,
+        "list" = lua.create_function(|_, names: Vec<String>| Ok(crate::text::list(names)))?,
+        "file_name" = lua.create_function(|_, name: String| Ok(crate::text::file_name(&name)))?
+    })?;
     native.set_readonly(true);
     Ok(native)
 }

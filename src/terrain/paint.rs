@@ -28,7 +28,6 @@ const HAS_QUADRANT: u16 = 1 << 8;
 
 impl Tile {
     pub const EMPTY: Self = Self { layers: [NO_LAYER; 3], flags: 0 };
-    pub const MAX_BANK_TILE: u16 = NO_LAYER - 1;
 
     pub fn new(layers: [Option<TileLayer>; 3], quadrant: Option<u8>, displace: u8, vegetation: u8) -> Self {
         let mut flags = quadrant.map_or(0, |quadrant| HAS_QUADRANT | u16::from(quadrant & 3) << 6);

@@ -105,13 +105,7 @@ impl Names {
 
 fn safe(name: &str) -> String {
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || letter == '-';
-    let name: String =
-        name.chars().take(80).map(|letter| if is_plain(letter) { letter } else { '_' }).collect();
-    // Windows takes these for devices, whatever extension follows.
-    let word = name.trim_end_matches(|letter: char| letter.is_ascii_digit()).to_lowercase();
-    if ["con", "prn", "aux", "nul", "com", "lpt"].contains(&word.as_str()) || name.is_empty() {
-        name + "_"
-    } else {
-        name
-    }
+    text::file_name(
+        &name.chars().take(80).map(|letter| if is_plain(letter) { letter } else { '_' }).collect::<String>(),
+    )
 }

@@ -30,7 +30,9 @@ pub(super) struct File {
     /// Each starts on a multiple of four bytes.
     blocks: Vec<Box<dyn Bytes>>,
     length: usize,
-    materials: BTreeMap<String, usize>,
+    materials: super::Materials,
+    /// Of each of those in the file, which props add theirs to.
+    material_numbers: Vec<usize>,
     textures: BTreeMap<String, usize>,
 }
 
@@ -197,7 +199,9 @@ impl File {
     }
 
     fn material(&mut self, material: &Material) -> usize {
-        if let Some(&known) = self.materials.get(&material.name) {
+        let (at, name) = self.materials.add(material, str::to_owned);
+        let name = name.to_owned();
+        if let Some(&known) = self.material_numbers.get(at) {
             return known;
         }
         // By default a material is metal.
@@ -215,8 +219,9 @@ impl File {
             surface["baseColorTexture"] = json!({ "index": index });
         }
         let mode = if material.color[3] < 1.0 { "BLEND" } else { "OPAQUE" };
-        let index = self.add("materials", json!({ "name": material.name, "pbrMetallicRoughness": surface, "alphaMode": mode, "doubleSided": material.is_two_sided }));
-        *self.materials.entry(material.name.clone()).or_insert(index)
+        let index = self.add("materials", json!({ "name": name, "pbrMetallicRoughness": surface, "alphaMode": mode, "doubleSided": material.is_two_sided }));
+        self.material_numbers.push(index);
+        index
     }
 
     /// Returns their nodes. `stored` has the meshes of the props that are in the file already.

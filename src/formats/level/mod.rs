@@ -11,8 +11,8 @@ use glam::{DAffine3, DVec3};
 pub use prop::Prop;
 
 use super::FormatError;
-use crate::mesh::Mesh;
-use crate::refuse;
+use crate::mesh::{Material, Mesh};
+use crate::{refuse, text};
 
 #[derive(Default)]
 pub struct Level {
@@ -46,6 +46,24 @@ pub struct Placed {
 
 /// The file's contents, and then the name and the contents of each that goes beside it.
 pub type Written = (Vec<u8>, Vec<(String, Vec<u8>)>);
+
+/// The materials of one file. Two that differ never share a name.
+#[derive(Default)]
+struct Materials(Vec<(Material, String)>);
+
+impl Materials {
+    /// Its place among them, and its name. `spell` makes a name one that the format can hold.
+    fn add(&mut self, material: &Material, spell: impl Fn(&str) -> String) -> (usize, &str) {
+        let at = self.0.iter().position(|known| known.0 == *material).unwrap_or_else(|| {
+            let name = text::free_name(&spell(&material.name), "_", |name| {
+                self.0.iter().any(|known| known.1 == name)
+            });
+            self.0.push((material.clone(), name));
+            self.0.len() - 1
+        });
+        (at, &self.0[at].1)
+    }
+}
 
 impl Level {
     pub fn write(&self, file_name: &str) -> Result<Written, FormatError> {

@@ -16,7 +16,7 @@ fn word(name: &str) -> String {
 pub fn write(parts: &[Part], stem: &str) -> Written {
     let library = format!("{}.mtl", word(stem));
     let mut out = format!("# Drumlin terrain: metres, Y up\nmtllib {library}\n").into_bytes();
-    let (mut counts, mut materials) = ([0; 2], BTreeMap::new());
+    let (mut counts, mut materials) = ([0; 2], super::Materials::default());
     // Some readers want a colour on every point or on none.
     let has_colors = parts.iter().any(|part| part.mesh.layers.colors > 0);
     for part in parts {
@@ -24,12 +24,15 @@ pub fn write(parts: &[Part], stem: &str) -> Written {
             out.extend(format!("o {}\n", word(&[&part.prefix, object.name, &part.suffix].concat())).bytes());
             let mut numbers = vec![0; part.mesh.points.len()];
             for primitive in &object.primitives {
-                materials.extend(primitive.material.map(|material| (word(&material.name), material)));
+                let name = primitive
+                    .material
+                    .map(|material| format!("usemtl {}\n", materials.add(material, word).1));
+                out.extend(name.unwrap_or_default().bytes());
                 append(&mut out, &part.mesh, primitive, has_colors, &mut numbers, &mut counts);
             }
         }
     }
-    let describe = |(name, material): (&String, &&Material)| {
+    let describe = |(material, name): &(Material, String)| {
         let [red, green, blue, opacity] = material.color;
         let texture = material.texture.as_ref().map(|own| {
             format!("map_Kd {}\n", if own.bytes.is_some() { word(&own.file) } else { own.file.clone() })
@@ -39,10 +42,10 @@ pub fn write(parts: &[Part], stem: &str) -> Written {
             texture.unwrap_or_default()
         )
     };
-    let textures = materials.values().filter_map(|material| material.texture.as_ref());
+    let textures = materials.0.iter().filter_map(|(material, _)| material.texture.as_ref());
     let mut beside: BTreeMap<_, _> =
         textures.filter_map(|own| Some((word(&own.file), own.bytes.as_ref()?.to_vec()))).collect();
-    beside.insert(library, materials.iter().map(describe).collect::<String>().into_bytes());
+    beside.insert(library, materials.0.iter().map(describe).collect::<String>().into_bytes());
     (out, beside.into_iter().collect())
 }
 
@@ -80,12 +83,6 @@ fn append(
         let [u, v] = [corner.values.uv.x, 1.0 - corner.values.uv.y].map(|value| rounded(value.into(), 1e6));
         writeln!(line, "vn {x} {y} {z}\nvt {u} {v}")
     });
-    out.extend(
-        primitive
-            .material
-            .iter()
-            .flat_map(|material| format!("usemtl {}\n", word(&material.name)).into_bytes()),
-    );
     append_lines(out, primitive.indices.as_chunks::<3>().0, |line, triangle| {
         let ([a, b, c], [d, e, f]) =
             (triangle.map(|at| points[at as usize]), triangle.map(|at| counts[1] + 1 + at as usize));

@@ -7,6 +7,7 @@ use super::FormatError;
 use super::glb::File;
 use crate::formats::meshes::{self, Beside, Source};
 use crate::mesh::{Material, Mesh};
+use crate::refuse;
 
 pub struct Prop {
     /// Its triangles alone, in the file's axes.
@@ -57,6 +58,7 @@ impl Prop {
         }
         let is_gltf = ["glb", "gltf"].iter().any(|known| extension.eq_ignore_ascii_case(known));
         let gltf = is_gltf.then(|| meshes::source(bytes, beside)).transpose()?;
+        gltf.iter().try_for_each(check)?;
         Ok(Self { plain: Mesh::faceted(name, points, numbers.as_chunks().0, Some(material)), gltf })
     }
 
@@ -99,7 +101,12 @@ impl Prop {
                 .cloned()
                 .enumerate()
             {
-                keys.iter().for_each(|&(key, target)| shift(&mut entry, key, first(target), false));
+                for &(key, target) in keys {
+                    let by = first(target) as u64;
+                    visit_indices(&mut entry, key, false, &mut |index| {
+                        *index = (index.as_u64().unwrap_or_default() + by).into()
+                    });
+                }
                 if list == "bufferViews" {
                     let start = entry["buffer"]
                         .as_u64()
@@ -126,16 +133,46 @@ impl Prop {
     }
 }
 
-/// Adds to every number that is under a key, at any depth.
-fn shift(value: &mut Value, key: &str, by: usize, is_under: bool) {
-    match value {
-        Value::Number(index) if is_under => {
-            *index = index.as_u64().unwrap_or_default().saturating_add(by as u64).into()
+/// What is copied must mean the same in another file.
+fn check(source: &Source) -> Result<(), FormatError> {
+    let length = |list: &str| source.json[list].as_array().map_or(0, Vec::len) as u64;
+    for (list, &(key, target)) in
+        LISTS.iter().flat_map(|(list, keys)| keys.iter().map(move |key| (list, key)))
+    {
+        let mut is_sound = source.json[list].as_array().into_iter().flatten().all(Value::is_object);
+        visit_indices(&mut source.json[list].clone(), key, false, &mut |index| {
+            is_sound &= index.as_u64().is_some_and(|index| index < length(target))
+        });
+        if !is_sound {
+            refuse!("one of its {list} names one of its {target} that is not there");
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| shift(item, key, by, is_under)),
+    }
+    for (mesh, place) in &source.meshes {
+        let (scale, rotation, translation) = place.to_scale_rotation_translation();
+        if !DAffine3::from_scale_rotation_translation(scale, rotation, translation)
+            .abs_diff_eq(*place, 1e-3 * scale.abs().max_element())
+        {
+            refuse!(
+                "a node flattens or shears meshes[{mesh}], which an instance cannot: apply its transform, and export it again"
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Every number that is under a key, at any depth.
+fn visit_indices(
+    value: &mut Value,
+    key: &str,
+    is_under: bool,
+    visit: &mut impl FnMut(&mut serde_json::Number),
+) {
+    match value {
+        Value::Number(index) if is_under => visit(index),
+        Value::Array(items) => items.iter_mut().for_each(|item| visit_indices(item, key, is_under, visit)),
         Value::Object(members) => {
             let inner = members.iter_mut().filter(|(name, _)| *name != "extras");
-            inner.for_each(|(name, item)| shift(item, key, by, is_under || name == key))
+            inner.for_each(|(name, item)| visit_indices(item, key, is_under || name == key, visit))
         }
         _ => {}
     }

@@ -211,6 +211,12 @@ impl UserData for Baked {
     fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
         fields.add_field_method_get("corners", |_, Self(mesh)| Ok(mesh.corners.len()));
         fields.add_field_method_get("triangles", |_, Self(mesh)| Ok(mesh.triangles.len()));
+        let color =
+            |mesh: &Mesh| Vec4::from(mesh.materials.first().map_or([1.0; 4], |material| material.color));
+        fields.add_field_method_get("opacity", move |_, Self(mesh)| Ok(color(mesh).w));
+        fields.add_field_method_get("color", move |_, Self(mesh)| {
+            Ok(Point((color(mesh).truncate().map(shown) * 255.0).round().as_dvec3()))
+        });
         fields.add_field_method_get("has_colors", |_, Self(mesh)| Ok(mesh.layers.colors > 0));
     }
 

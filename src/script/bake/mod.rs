@@ -74,16 +74,12 @@ pub(super) fn add(methods: &mut Methods) {
         .map(|own| own.1)
         .collect())
     });
-    methods.query("fingerprint", |_, terrain, patches: Option<Ids>| {
-        let hash = match patches {
-            Some(patches) => bake::fingerprint(terrain, &sorted(patches.checked(terrain)?)),
-            None => terrain
-                .has_paint()
-                .then(|| terrain.bank.loaded())
-                .flatten()
-                .map_or(0, |bank| bake::fingerprint_of_bank(bank)),
-        };
-        Ok(format!("{hash:016x}"))
+    methods.query("fingerprint", |_, terrain, patches: Ids| {
+        Ok(format!("{:016x}", bake::fingerprint(terrain, &sorted(patches.checked(terrain)?))))
+    });
+    methods.query("bank_fingerprint", |_, terrain, ()| {
+        let bank = terrain.has_paint().then(|| terrain.bank.loaded()).flatten();
+        Ok(format!("{:016x}", bank.map_or(0, |bank| bake::fingerprint_of_bank(bank))))
     });
     methods.query(
         "heights",

@@ -146,14 +146,18 @@ impl UserData for Output {
             let bytes = name.ends_with(".manifest.json").then(|| output.batch.read(&name)).flatten();
             Ok(bytes.and_then(|bytes| data::parsed(&crate::formats::text(&bytes)).ok()))
         });
-        methods.add_primitive("fingerprint", |lua, _, texts: Vec<LuaString>| {
-            let (mut hasher, vm) = (DefaultHasher::new(), Vm::of(lua));
-            texts.iter().for_each(|text| (*text.as_bytes()).hash(&mut hasher));
-            if texts.is_empty() {
-                std::env::current_exe().ok().and_then(|program| files::stamp(&program)).hash(&mut hasher);
-                vm.used.borrow().iter().for_each(|file| sources::read(file).ok().hash(&mut hasher));
-            }
-            Ok(format!("{:016x}", hasher.finish()))
+        methods.add_primitive("fingerprint", |_, _, texts: Vec<LuaString>| {
+            Ok(hashed(texts.iter().map(|text| text.as_bytes().to_vec())))
+        });
+        methods.add_primitive("code_fingerprint", |lua, _, ()| {
+            let program = std::env::current_exe().ok().and_then(|program| files::stamp(&program));
+            Ok(hashed(Vm::of(lua).used.borrow().iter().map(|file| (program, sources::read(file).ok()))))
         });
     }
+}
+
+fn hashed(items: impl Iterator<Item: Hash>) -> String {
+    let mut hasher = DefaultHasher::new();
+    items.for_each(|item| item.hash(&mut hasher));
+    format!("{:016x}", hasher.finish())
 }
