@@ -39,8 +39,6 @@ ops.refine(terrain, { tolerance = 0.5 })
 terrain:select_all("patch")
 -- Cliffs stretch the tiles that were laid out from above.
 ops.fit_orders(terrain, { tile = 2 })
--- Only the middle of the bed lies under the water, so only that is tinted.
-ops.curve(terrain, { name = "Channel", path = river, width = 17 })
 ops.auto_paint(terrain, {
   rules = [[
     sand #e8c0a0
@@ -51,7 +49,6 @@ ops.auto_paint(terrain, {
     #ffc8a0: slope(30) and (height(60, 66, 4) or height(84, 88, 4) or height(126, 136, 5) or height(176, 220))
     #d88060: slope(30) and (height(74, 76, 4) or height(146, 152, 5))
     sand #c8c0a8: curve("River", 4) and height(0, 24)
-    #4880b0: curve("Channel", 3) and height(0, 24)
     dirt #f8e0c8: curve("Road", 2) and height(0, 36)
   ]],
 })
@@ -63,7 +60,7 @@ ops.paint_color(terrain, {
   color = "#603828",
 })
 
--- A saved mask is quicker to bake than its curves, and can be touched up with a brush.
+-- A saved mask can be touched up with a brush.
 local woods = 'noise(70, 2) and height(0, 26) and not (curve("River", 8) or curve("Road", 12))'
 ops.save_mask(terrain, { name = "Woods", mask = woods })
 ops.props(terrain, {
@@ -75,5 +72,3 @@ ops.props(terrain, {
   max_slope = 22,
   color = "#465c34",
 })
--- A picture shows only the props near their rule.
-ops.place(terrain, { object = "pine", at = { 1050, 890 } })

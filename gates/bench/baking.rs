@@ -59,18 +59,18 @@ fn points_used(mesh: &Mesh) -> usize {
 }
 
 /// Times `step` on a fresh copy, and prints what the peers say under `theirs` beside what it returns.
-fn job(
+fn job<T: serde::Serialize>(
     name: &str,
     size: usize,
     mesh: &Mesh,
     theirs: &str,
-    step: impl Fn(&mut Mesh) -> Value,
+    step: impl Fn(&mut Mesh) -> T,
     after: impl Fn(&Mesh) -> Value,
 ) {
-    let (mut result, mut said) = (Mesh::default(), Value::Null);
+    let (mut result, mut said) = (Mesh::default(), None);
     let seconds = median(|| {
         result = mesh.clone();
-        timed(|| said = step(&mut result))
+        timed(|| said = Some(step(&mut result)))
     });
     let peers = run_peers(name, size);
     let quality: Vec<_> = peers.iter().map(|line| &line[theirs]).collect();
@@ -88,7 +88,7 @@ pub fn weld() {
         45,
         &loose(&worlds::hills(45)),
         "vertices_out",
-        |mesh| mesh.weld(0.001).into(),
+        |mesh| mesh.weld(0.001),
         |mesh| json!({ "vertices_out": points_used(mesh) }),
     );
 }
@@ -101,7 +101,7 @@ pub fn dissolve() {
         24,
         &mesh,
         "faces_out",
-        |mesh| mesh.dissolve(0.5).into(),
+        |mesh| mesh.dissolve(0.5),
         |mesh| json!({ "triangles_out": mesh.triangles.len(), "vertices_out": points_used(mesh) }),
     );
 }
@@ -145,21 +145,27 @@ pub fn gltf() {
         ..Level::default()
     };
     let path = folder.path().join("a.glb");
-    let write = |_: &mut Mesh| std::fs::write(&path, level.write("a.glb").unwrap().0).unwrap().into();
+    let write = |_: &mut Mesh| std::fs::write(&path, level.write("a.glb").unwrap().0).unwrap();
     job("gltf", 45, &Mesh::default(), "bytes", write, |_| json!({ "bytes": path.metadata().unwrap().len() }));
 }
 
-/// The furthest that a point of the dense mesh lies over or under some triangles, along its normal.
-fn error(dense: &Mesh, light: &Mesh) -> f64 {
-    let scene = light.scene(DVec3::ZERO);
-    let miss = |corner: &Corner| {
-        let (at, normal): (Vec3, _) = (dense.points[corner.point as usize].as_vec3(), corner.values.normal);
-        scene.cast(at + 4.0 * normal, -normal, 8.0).map_or(0.0, |hit| f64::from((hit.0 - 4.0).abs()))
+/// The furthest that one of 300,000 points of the true surface lies from the triangle over or under it.
+fn error(terrain: &Terrain, light: &Mesh) -> f64 {
+    let (scene, mut random) = (light.scene(DVec3::ZERO), fastrand::Rng::with_seed(1));
+    let nets: Vec<_> = terrain.patches.ids().map(|patch| terrain.shape().net(patch)).collect();
+    let places = nets.into_iter().cycle().take(300_000).map(|net| (net, random.f64(), random.f64()));
+    let miss = |(net, s, t): (drumlin::bezier::Net, f64, f64)| {
+        let (at, normal) = (net.point(s, t), net.normal(s, t));
+        let [a, b, c] = light.positions_of(
+            light.triangles[scene.cast((at + 4.0 * normal).as_vec3(), -normal.as_vec3(), 8.0)?.1 as usize],
+        );
+        Some((at - a).dot((b - a).cross(c - a).normalize_or_zero()).abs())
     };
-    dense.corners.iter().map(miss).fold(0.0, f64::max)
+    places.filter_map(miss).fold(0.0, f64::max)
 }
 
 /// From the patches, against meshoptimizer from the dense mesh, stopped where its measured error is the same.
+/// There is no ratio where even the dense mesh is further off.
 pub fn decimate() {
     let (terrain, dense, folder) = (worlds::hills(24), dense(24), tempfile::tempdir().unwrap());
     let (library, source) = (folder.path().join("simplify.so"), worlds::here("simplify.cpp"));
@@ -172,15 +178,14 @@ pub fn decimate() {
     // SAFETY: it has no code that runs on loading.
     let library = is_built.then(|| unsafe { libloading::Library::new(&library) }.unwrap());
     let positions: Vec<Vec3> = dense.points.iter().map(|point| point.as_vec3()).collect();
-    for tolerance in [0.05, 0.25] {
+    for tolerance in [0.05, 0.25, 1.0] {
         let (patches, mut ours): (Vec<_>, _) = (terrain.patches.ids().collect(), Mesh::default());
         let options = bake::Options { look: bake::Look::Plain, ..bake::Options::within(tolerance) };
         let seconds =
             median(|| timed(|| ours = bake::tessellate(&terrain, &patches, &options, || true).unwrap()));
-        let reached = error(&dense, &ours);
-        let mut details =
-            json!({ "tolerance": tolerance, "error": reached, "triangles_out": ours.triangles.len() });
-        let peer = library.iter().map(|library| {
+        let reached = error(&terrain, &ours);
+        let mut details = json!({ "tolerance": tolerance, "error": reached, "dense_error": error(&terrain, &dense), "triangles_out": ours.triangles.len() });
+        let peer = library.iter().filter(|_| error(&terrain, &dense) < reached).map(|library| {
             type Simplify = unsafe extern "C" fn(
                 *mut [u32; 3],
                 *const [u32; 3],
@@ -203,7 +208,7 @@ pub fn decimate() {
                 out.truncate(kept);
                 out
             };
-            let error_at = |wanted| error(&dense, &Mesh { triangles: simplify(wanted), ..dense.clone() });
+            let error_at = |wanted| error(&terrain, &Mesh { triangles: simplify(wanted), ..dense.clone() });
             let counts: Vec<usize> = (1..=dense.triangles.len() / 256).map(|count| 256 * count).collect();
             let wanted =
                 counts[counts.partition_point(|&wanted| error_at(wanted) > reached).min(counts.len() - 1)];

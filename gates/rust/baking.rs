@@ -259,7 +259,7 @@ fn an_obj_has_its_materials_and_an_stl_the_same_triangles() {
     let (models, _) = tobj::load_obj(folder.path("obj/a.obj"), &tobj::LoadOptions::default()).unwrap();
     assert_eq!(models.iter().map(|model| model.mesh.indices.len() / 3).sum::<usize>(), count);
     let stl = folder.read("stl/a.stl");
-    assert!((stl.len() - 84) % 50 == 0 && ((stl.len() - 84) / 50).abs_diff(count) < count / 2);
+    assert!((stl.len() - 84).is_multiple_of(50) && ((stl.len() - 84) / 50).abs_diff(count) < count / 2);
     folder.succeed("convert a.drum -o a.obj");
     let materials = tobj::load_obj(folder.path("a.obj"), &tobj::LoadOptions::default()).unwrap().1.unwrap();
     let texture = materials.iter().find_map(|material| material.diffuse_texture.clone()).unwrap();

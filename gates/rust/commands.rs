@@ -217,7 +217,7 @@ fn a_shell_completes_commands_ops_and_their_flags() {
     folder.write_op("ours", "");
     folder.write("complete.bash", folder.succeed("completions bash --ops ops").out);
     for (typed, offered) in [
-        ("ba", "bake"),
+        ("bak", "bake"),
         ("op ou", "ours"),
         ("op noise --amp", "--amplitude"),
         ("bake --lightmap-me", "--lightmap-method"),

@@ -225,8 +225,8 @@ fn a_stored_document_that_uses_every_feature_opens_whole() {
         gate.equal({ (ops.walk(terrain)), #require('drumlin.tiles').all(terrain) }, { 1, 6 })
         gate.equal(terrain:layers(), { { name = 'dunes', weight = 0.5, muted = true, active = false }, { name = 'brook', weight = 1, muted = false, active = false } })
         gate.equal({ terrain:curve('brook').data['param:kind'], #terrain:curve('brook').points }, { 'river', 2 })
-        gate.equal({ gate.set_at(terrain, 2, 2), #gate.edges(terrain, 'host') > 0, terrain:zone(terrain:zone_named('3_AB')).frozen }, { 'sand', true, true })
-        gate.equal({ terrain:imported_cell(terrain:zone_named('3_AB')), terrain:attribute('vertex', gate.vertex_at(terrain, 0, 0), 'wind') }, { 513, { 1, 2, 3 } })
+        gate.equal({ gate.set_at(terrain, 105, 50), #gate.edges(terrain, 'host') > 0, terrain:zone(terrain:zone_named('3_AB')).frozen }, { 'sand', true, true })
+        gate.equal({ terrain:imported_cell(terrain:zone_named('3_AB')), terrain:attribute('vertex', gate.vertex_at(terrain, 100, 0), 'wind') }, { 513, { 1, 2, 3 } })
         ops.select_name(terrain, { name = 'keep' }) gate.equal(#terrain:selected('patch'), 1)
         terrain:select('patch', {}) ops.erode(terrain, { mask = 'painted(\"wood\")', kind = 'thermal' })
         assert(#select(2, ops.bake(terrain, { textures = 'none' }))[1].parts == 2)",

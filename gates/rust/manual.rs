@@ -36,6 +36,9 @@ fn desk() -> Folder {
             .write(&format!("ops/native/{file}"), std::fs::read(checkout("ops/native").join(file)).unwrap());
     }
     folder.write("rock.stl", crate::meshes::ascii("rock", &crate::meshes::cuboid(0.0)));
+    for file in ["docs/canyon/sources.lua", "docs/canyon/level.lua"] {
+        folder.write(file, std::fs::read(checkout(file)).unwrap());
+    }
     std::fs::create_dir(folder.path("my_ops")).unwrap();
     folder
 }

@@ -2,8 +2,10 @@
 --- curve changes. Each is laid on the ground as the earlier ones left it, so those that came later and
 --- lie near are done again too.
 
+local curve = require("drumlin.curve")
 local layers = require("drumlin.layers")
 local mask = require("drumlin.mask")
+local region = require("drumlin.region")
 local vec3 = require("drumlin.vec3")
 
 local followers = {}
@@ -76,6 +78,32 @@ local function later_near(terrain, rank, boxes)
   return found
 end
 
+--- Those that a change to some patches bears on, in order.
+---@param terrain Terrain
+---@param patches integer[]
+---@return Curve[]
+function followers.over(terrain, patches)
+  local found, is_changed, is_found = {}, region.set_of(region.around(terrain, patches)), {}
+  terrain = terrain:snapshot()
+  terrain:set_hidden(terrain:hidden(), false)
+  for _, followed in ipairs(followers.all(terrain)) do
+    local line, widest = {}, 0
+    for index, sample in ipairs((curve.trace(terrain, followed))) do
+      line[index], widest = { sample[1], sample[2], sample[3] }, math.max(widest, sample[4])
+    end
+    local near = terrain:patches_near(line, widest / 2 + (followed.data.reach or 1e9), true)
+    for _, patch in ipairs(near) do
+      is_found[followed] = is_found[followed] or is_changed[patch]
+    end
+    -- What is laid again changes the ground for those that come later.
+    for _, patch in ipairs(is_found[followed] and near or {}) do
+      is_changed[patch] = true
+    end
+    found[#found + 1] = is_found[followed] and followed or nil
+  end
+  return found
+end
+
 --- Takes their work away, calls `between`, and does their work again in order.
 ---@param terrain Terrain
 ---@param redone Curve[]
@@ -109,7 +137,7 @@ function followers.follow(terrain, followed, how, work)
   local claims = followers.claims(terrain)
   claims[old.layer or ""] = nil
   data.layer = is_known and old.layer or layers.free_name(terrain, followed.name, claims)
-  data.low, data.high = box_of(followed, how.reach)
+  data.reach, data.low, data.high = how.reach, box_of(followed, how.reach)
   for key, value in pairs(how.params) do
     if key == "mask" then
       mask.check_keepable(value)

@@ -117,7 +117,9 @@ function objects.scene(terrain, kinds, sizes)
     local object = terrain:object(name) --[[@as Object]]
     local is_shown = object.data.shown ~= false and (not kinds or kinds[object.kind])
     -- It is required here, since it needs this module itself.
-    local node = is_shown and object.kind == "props" and require("drumlin.props").shown(terrain, object)
+    local node = is_shown
+      and object.kind == "props"
+      and require("drumlin.props").shown(terrain, object, sizes ~= nil)
     nodes[#nodes + 1] = node or is_shown and objects.node(object, sizes) or nil
   end
   return scene.group(nodes)

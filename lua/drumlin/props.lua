@@ -155,12 +155,14 @@ end
 --- A rule's props on the patches nearest to where it stands. It has none if it cannot be followed.
 ---@param terrain Terrain
 ---@param rule Object
+---@param is_picture? boolean on all the ground
 ---@return Node?
-function props.shown(terrain, rule)
+function props.shown(terrain, rule, is_picture)
   local radius, patches, node = 4096.0, nil, nil
   repeat
-    patches, radius = terrain:patches_near({ rule.position }, radius, true), radius / 1.5
-  until #patches <= SHOWN_PATCHES or radius < 0.1
+    patches, radius =
+      terrain:patches_near({ rule.position }, is_picture and 1e9 or radius, true), radius / 1.5
+  until is_picture or #patches <= SHOWN_PATCHES or radius < 0.1
   refusal_of(function()
     local placed = rule.mesh and not rule.mesh.is_missing and props.place(terrain, rule, patches)
     if placed then
@@ -173,11 +175,12 @@ function props.shown(terrain, rule)
       end)
       node = props.node(
         placed,
-        math.min(SHOWN_PROPS, math.floor(SHOWN_TRIANGLES / math.max(rule.mesh.triangles, 1)))
+        (is_picture and 8 or 1)
+          * math.min(SHOWN_PROPS, math.floor(SHOWN_TRIANGLES / math.max(rule.mesh.triangles, 1)))
       )
     end
   end)
-  local is_part = node and #patches < terrain:count("patch")
+  local is_part = node and #patches + #terrain:hidden() < terrain:count("patch")
   local caption = is_part
     and scene.label(rule.name .. ", shown round here", rule.position, { on_top = true, key = rule.name })
   return caption and scene.group({ node, caption }) or node

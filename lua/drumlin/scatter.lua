@@ -17,6 +17,8 @@ local MOST_ON_A_PATCH = 1e6
 ---@field normal? Vec3 of the ground, if it is to be set down on the baked triangles
 ---@field key integer for its chance
 ---@field facing? Vec3 otherwise it is turned by chance
+---@field s? number
+---@field t? number
 ---@field patch integer whose chunk it goes with
 
 ---@param terrain Terrain
@@ -29,18 +31,44 @@ local function stretch(terrain, patch, s, t)
   return along_s:cross(along_t):length()
 end
 
---- The mask between the points of a lattice.
----@param points Lattice
----@param weights buffer
----@param patch integer
----@return fun(s: number, t: number): number
-local function mask_on(points, weights, patch)
-  local info, own = points.terrain:patch(patch), assert(points.points:points_of(patch))
-  return function(s, t)
-    return lattice.between(info, s, t, function(index)
-      return buffer.readf64(weights, 8 * own[index])
-    end)
+--- Those that a mask lets through. It is worked out only round them.
+---@param terrain Terrain
+---@param given string
+---@param patches integer[] that they lie on
+---@param spots Spot[] with their s and t, patch by patch
+---@return Spot[]
+local function masked(terrain, given, patches, spots)
+  -- With the patches round them, a mask has the same weights whichever batch asks.
+  local points, kept = lattice.of(terrain, region.around(terrain, patches)), {}
+  ---@param value fun(point: integer): number
+  ---@param visit fun(spot: Spot, blended: number)
+  local function each(value, visit)
+    local patch, info, own = nil, nil, nil
+    for _, spot in ipairs(spots) do
+      if spot.patch ~= patch then
+        patch, info, own = spot.patch, terrain:patch(spot.patch), points.points:points_of(spot.patch)
+      end
+      visit(
+        spot,
+        lattice.between(assert(info), spot.s, spot.t, function(index)
+          return value(assert(own)[index])
+        end)
+      )
+    end
   end
+  local where = buffer.create(8 * points.count)
+  each(function(point)
+    buffer.writef64(where, 8 * point, 1)
+    return 0
+  end, function() end)
+  local weights = mask.weights(points, given, where)
+  each(function(point)
+    return buffer.readf64(weights, 8 * point)
+  end, function(spot, weight)
+    kept[#kept + 1] = chance.draw(spot.key, 4) < weight and spot or nil
+  end)
+  points:free()
+  return kept
 end
 
 --- Whether a place passes the rule's class, slopes, heights and material.
@@ -136,29 +164,21 @@ function scatter.spots(terrain, rule, key, patches, slopes)
     end
     local is_own, spots = {}, {}
     local near = rule.spacing > 0 and terrain:patches_in_reach(batch, rule.spacing) or batch
-    -- With the patches round them, a mask has the same weights whichever batch asks.
-    local points = rule.mask ~= "" and lattice.of(terrain, region.around(terrain, near))
-    local weights = points and mask.weights(points, rule.mask)
     for _, patch in ipairs(batch) do
       is_own[patch] = true
     end
     for _, patch in ipairs(near) do
-      local weight_at = points and weights and mask_on(points, weights, patch)
       throw(terrain, rule, key, patch, function(s, t, own)
-        if not weight_at or chance.draw(own, 4) < weight_at(s, t) then
-          local position, normal = terrain:point(patch, s, t)
-          spots[#spots + 1] = passes(patch, s, t, position, normal)
-              and { position = position, normal = normal, key = own, patch = patch }
-            or nil
-        end
+        local position, normal = terrain:point(patch, s, t)
+        spots[#spots + 1] = passes(patch, s, t, position, normal)
+            and { position = position, normal = normal, key = own, patch = patch, s = s, t = t }
+          or nil
       end)
     end
+    spots = rule.mask ~= "" and masked(terrain, rule.mask, near, spots) or spots
     local has_room = room_among(spots, rule.spacing)
     for _, spot in ipairs(spots) do
       kept[#kept + 1] = is_own[spot.patch] and has_room(spot) and spot or nil
-    end
-    if points then
-      points:free()
     end
   end
   return kept

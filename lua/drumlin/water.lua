@@ -4,6 +4,7 @@ local followers = require("drumlin.followers")
 local layers = require("drumlin.layers")
 local objects = require("drumlin.objects")
 local path = require("drumlin.path")
+local scene = require("drumlin.scene")
 local vec3 = require("drumlin.vec3")
 
 local water = {}
@@ -62,12 +63,32 @@ function water.meshes(terrain)
   for _, sheet in ipairs(objects.of_kind(terrain, "water")) do
     meshes[#meshes + 1] = sheet.data.shown ~= false and of_sheet(sheet) or nil
   end
+  local rivers = water.rivers(terrain)
+  return table.move(rivers, 1, #rivers, #meshes + 1, meshes)
+end
+
+--- But for those that are muted.
+---@param terrain Terrain
+---@return BakedMesh[]
+function water.rivers(terrain)
+  local meshes = {}
   for _, followed in ipairs(followers.all(terrain)) do
     local is_river = followers.params(followed).kind == "river"
       and not assert(layers.find(terrain, followed.data.layer)).muted
     meshes[#meshes + 1] = is_river and of_river(terrain, followed) or nil
   end
   return meshes
+end
+
+---@param meshes BakedMesh[]
+---@return Node
+function water.node(meshes)
+  local nodes = {}
+  for index, mesh in ipairs(meshes) do
+    nodes[index] =
+      scene.model(mesh:model({}), { color = mesh.color, opacity = mesh.opacity, two_sided = true })
+  end
+  return scene.group(nodes)
 end
 
 return water

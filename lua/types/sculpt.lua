@@ -84,6 +84,12 @@ local Heightmap = {}
 ---@return buffer
 function Heightmap:rises(points, ground, is_added) end
 
+--- One for each block of a grid over the map, row by row from the south-west. It changes if the heights there do.
+---@param columns integer
+---@param rows integer
+---@return integer[]
+function Heightmap:checksums(columns, rows) end
+
 --- How far each patch is from the samples under it, at worst, and where the very worst is.
 ---@param terrain Terrain
 ---@param patches Ids

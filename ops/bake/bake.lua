@@ -4,6 +4,7 @@ local baking = require("drumlin.baking")
 local native = require("drumlin.native")
 local props = require("drumlin.props")
 local scene = require("drumlin.scene")
+local water = require("drumlin.water")
 
 -- The viewport holds these without levels of detail.
 local MOST_SHOWN, MOST_PROP_TRIANGLES = 3000000, 1000000
@@ -29,10 +30,7 @@ local function preview(bake)
         scene.model(ground:model({ shaded = not bake.o.is_paint_data }), { lit = true, two_sided = true })
     end
     for _, part in ipairs(chunk.parts) do
-      nodes[#nodes + 1] = scene.model(
-        part.mesh:model({}),
-        { opacity = part.mesh.opacity, two_sided = true, color = part.mesh.color }
-      )
+      nodes[#nodes + 1] = water.node({ part.mesh })
     end
     for _, part in ipairs(chunk.colliders or {}) do
       nodes[#nodes + 1] =

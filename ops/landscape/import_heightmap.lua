@@ -1,6 +1,7 @@
 local followers = require("drumlin.followers")
 local heightmap = require("drumlin.heightmap")
 local layers = require("drumlin.layers")
+local native = require("drumlin.native")
 local param = require("drumlin.param")
 local region = require("drumlin.region")
 local sculpt = require("drumlin.sculpt")
@@ -19,6 +20,8 @@ local LAYER, REFIT, HANDWORK = "Heightmap", "Refit", "Handwork"
 local MARK = heightmap.MARK
 -- On the four corners of new ground: where each was.
 local CORNER = MARK .. ":corner"
+-- On each patch of new ground, and so on its parts: its block of the map, and the checksum that it was last fitted to.
+local BLOCK, CHECKSUM = MARK .. ":block", MARK .. ":checksum"
 local CELLS_A_PATCH, TILE_METRES = 16, 2
 
 --- Where a map lies, and the heights of its black and its white.
@@ -26,10 +29,11 @@ local CELLS_A_PATCH, TILE_METRES = 16, 2
 ---@field origin? Vec3
 ---@field extent? Vec3
 ---@field heights? Vec3 as x and y
+---@field blocks? Vec3 how many, as x and y, while the map lies as it first did
 ---@field tolerance? number
 ---@field layer? string that holds the whole of its heights, over a base that has none
 
-local REMEMBERED = { "origin", "extent", "heights", "tolerance", "layer" }
+local REMEMBERED = { "origin", "extent", "heights", "blocks", "tolerance", "layer" }
 
 --- The patches to refit, and how an earlier import lay. Walls and tunnels that were built on it are
 --- left out. Other ground is taken whole.
@@ -130,12 +134,34 @@ local function new_ground(terrain, frame, image, file)
   local patches = terrain:selected("patch")
   terrain:set("patch", patches, { manual = true })
   terrain:set_attribute("patch", patches, MARK, true)
+  frame.blocks = vec3(width, depth, 0)
+  for index, patch in ipairs(patches) do
+    terrain:set_attribute("patch", patch, BLOCK, index)
+  end
   for _, corner in ipairs({ { 1, 2 }, { width, 3 }, { #patches, 4 }, { #patches - width + 1, 1 } }) do
     local vertex = terrain:patch(patches[corner[1]]).vertices[corner[2]]
     terrain:set_attribute("vertex", vertex, CORNER, terrain:vertex(vertex).position)
   end
   terrain:select("patch", {})
   return patches, terrain:patch(patches[1]).zone
+end
+
+--- Those whose part of the map is not what they were fitted to. It notes that they will be.
+---@param terrain Terrain
+---@param patches integer[]
+---@param map Heightmap
+---@param blocks Vec3
+---@return integer[]
+local function take_revised(terrain, patches, map, blocks)
+  local revised, checksums = {}, map:checksums(math.round(blocks.x), math.round(blocks.y))
+  for _, patch in ipairs(patches) do
+    local checksum = checksums[terrain:attribute("patch", patch, BLOCK) or 0]
+    if not checksum or checksum ~= terrain:attribute("patch", patch, CHECKSUM) then
+      revised[#revised + 1] = patch
+      terrain:set_attribute("patch", patch, CHECKSUM, checksum)
+    end
+  end
+  return revised
 end
 
 return {
@@ -147,7 +173,7 @@ return {
     param.image("file", { doc = "A PNG, RAW, TIFF or EXR. Its top row is north" }),
     param.choice("onto", {
       choices = { "auto", "new", "ground" },
-      doc = "New patches, or those there are; auto makes new ones only in an empty terrain",
+      doc = "New patches, or those there are; auto makes new ones in an empty terrain, and else refits where the map changed",
     }),
     param.length("cell_size", {
       optional = true,
@@ -196,9 +222,20 @@ return {
       frame.layer = layers.free_name(terrain, LAYER, heightmap.claims(terrain))
     end
     local layer = frame.layer or REFIT
+    local origin, extent = frame.origin, frame.extent
     local map, scale = placed(frame, image, p)
+    frame.blocks = frame.origin == origin and frame.extent == extent and frame.blocks or nil
     if is_new then
       patches, zone = new_ground(terrain, frame, image, p.file)
+    end
+    local revised = frame.blocks and take_revised(terrain, patches, map, frame.blocks) or patches
+    local is_finer = p.fit_tolerance and p.fit_tolerance < (frame.tolerance or math.huge)
+    if p.onto == "auto" and not is_finer and #revised < #patches then
+      report(("The map has changed under %s."):format(native.count(#revised, "patch")))
+      patches = revised
+    end
+    if #patches == 0 then
+      return
     end
     -- Finer than the file's own steps, a fit would only trace its terraces.
     local fine = frame.tolerance
@@ -216,7 +253,11 @@ return {
         layer = layer,
       })
     end
-    followers.redo(terrain, is_new and {} or followers.all(terrain), function()
+    local redone = is_new and {} or followers.over(terrain, patches)
+    for _, followed in ipairs(redone) do
+      report(("'%s' is laid again."):format(followed.name))
+    end
+    followers.redo(terrain, redone, function()
       layers.within(terrain, layer, { alone = true }, fit)
     end)
     for _, key in ipairs(REMEMBERED) do

@@ -3,6 +3,7 @@ local effects = require("drumlin.effects")
 local objects = require("drumlin.objects")
 local param = require("drumlin.param")
 local scene = require("drumlin.scene")
+local water = require("drumlin.water")
 
 --- `sun` is a bearing from the camera's and an elevation. Ground with no `color` shows its paint.
 local STYLES = {
@@ -178,6 +179,7 @@ return {
     local root = scene.group({
       solid,
       objects.scene(terrain, { water = true }),
+      water.node(water.rivers(terrain)),
       markers,
       p.zone_names and zone_names(terrain, 16 * pen) or nil,
     })

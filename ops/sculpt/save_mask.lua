@@ -16,7 +16,8 @@ return {
   ---@param terrain Terrain
   ---@param p { name: string, mask: Mask }
   run = function(terrain, p)
-    local points = lattice.of(terrain, sculpt.ground(terrain))
-    terrain:set_lattice_attribute(points.points, mask.attribute(p.name), mask.weights(points, p.mask))
+    lattice.in_batches(terrain, sculpt.ground(terrain), function(points)
+      terrain:set_lattice_attribute(points.points, mask.attribute(p.name), mask.weights(points, p.mask))
+    end)
   end,
 }

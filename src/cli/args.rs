@@ -16,7 +16,7 @@ const EXAMPLES: &str = "Examples:
 /// A Bezier patch terrain editor. With no command it opens the window; with no file, on the demo
 /// landscape.
 #[derive(Parser)]
-#[command(name = "drumlin", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(name = "drumlin", bin_name = "drumlin", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,

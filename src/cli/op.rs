@@ -92,7 +92,8 @@ fn once(globals: &Globals, host: &Host, op: &OpInfo, common: &Common, matches: &
         }
         let path = path.ok_or_else(|| usage(format!("{} needs -o OUT", op.name)))?;
         let report = host.export_with(&op.name, &opened.terrain, path, &params, &output.options(&opened));
-        return Ok(tell_of(&report?));
+        tell_of(&report?);
+        return Ok(());
     }
     let hint = if inputs.files.is_empty()
         && op.extensions.is_empty()

@@ -29,35 +29,54 @@ impl Mesh {
 
     /// Inside each object. Triangles that collapse are dropped.
     pub fn weld(&mut self, distance: f64) {
-        let mut owners = vec![u16::MAX; self.corners.len()];
-        for (triangle, face) in self.triangles.iter().zip(&self.faces) {
-            triangle.iter().for_each(|&corner| owners[corner as usize] = face.object);
-        }
-        for object in 0..self.objects.len() as u16 {
-            let own = || self.corners.iter().zip(&owners).filter(|(_, owner)| **owner == object);
-            let mut is_used = vec![false; self.points.len()];
-            own().for_each(|(corner, _)| is_used[corner.point as usize] = true);
-            // The earlier of two points stays, so locked ones go first.
-            let mut used: Vec<usize> = (0..self.points.len()).filter(|&point| is_used[point]).collect();
-            used.sort_by_key(|&point| !self.locked[point]);
-            let joined =
-                weld::weld(&used.iter().map(|&point| self.points[point]).collect::<Vec<_>>(), distance);
-            let mut targets: Vec<u32> = (0..self.points.len() as u32).collect();
-            for (&point, target) in used.iter().zip(joined.into_iter().map(|target| used[target as usize])) {
-                if !self.locked[point] || self.points[point] == self.points[target] {
-                    targets[point] = target as u32;
+        // Corners are large, so they are read once and written once.
+        let (mut points, owners): (Vec<u32>, _) = rayon::join(
+            || self.corners.iter().map(|corner| corner.point).collect(),
+            || {
+                let mut owners = vec![u16::MAX; self.corners.len()];
+                for (triangle, face) in self.triangles.iter().zip(&self.faces) {
+                    triangle.iter().for_each(|&corner| owners[corner as usize] = face.object);
                 }
+                owners
+            },
+        );
+        for object in 0..self.objects.len() as u16 {
+            let mut is_used = vec![false; self.points.len()];
+            points
+                .iter()
+                .zip(&owners)
+                .filter(|own| *own.1 == object)
+                .for_each(|own| is_used[*own.0 as usize] = true);
+            // The earlier of two points stays, so locked ones go first.
+            let with = |is_locked| {
+                (0..).zip(is_used.iter().zip(&self.locked)).filter(move |own| own.1 == (&true, &is_locked))
+            };
+            let used: Vec<u32> = with(true).chain(with(false)).map(|own| own.0).collect();
+            let positions: Vec<DVec3> = used.par_iter().map(|&point| self.points[point as usize]).collect();
+            let mut targets = vec![0; self.points.len()];
+            for (at, joined) in weld::weld(&positions, distance).into_iter().enumerate() {
+                let may_move = !self.locked[used[at] as usize] || positions[at] == positions[joined as usize];
+                targets[used[at] as usize] = used[if may_move { joined as usize } else { at }];
             }
-            let own = self.corners.iter_mut().zip(&owners).filter(|(_, owner)| **owner == object);
-            own.for_each(|(corner, _)| corner.point = targets[corner.point as usize]);
+            points
+                .par_iter_mut()
+                .zip(&owners)
+                .filter(|own| *own.1 == object)
+                .for_each(|own| *own.0 = targets[*own.0 as usize]);
         }
-        let is_whole = |[a, b, c]: [u32; 3]| a != b && b != c && c != a;
-        let kept = self
-            .triangles
-            .iter()
-            .zip(&self.faces)
-            .filter(|(triangle, _)| is_whole(self.points_of(**triangle)));
-        (self.triangles, self.faces) = kept.map(|(triangle, face)| (*triangle, *face)).unzip();
+        self.corners
+            .par_iter_mut()
+            .zip(&points)
+            .filter(|(corner, point)| corner.point != **point)
+            .for_each(|(corner, &point)| corner.point = point);
+        let is_whole = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|corner| points[corner as usize]);
+            a != b && b != c && c != a
+        };
+        if !self.triangles.par_iter().all(is_whole) {
+            let kept = self.triangles.iter().zip(&self.faces).filter(|own| is_whole(own.0));
+            (self.triangles, self.faces) = kept.map(|(triangle, face)| (*triangle, *face)).unzip();
+        }
     }
 
     /// `angle` is in degrees.

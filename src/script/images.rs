@@ -117,8 +117,36 @@ impl Heightmap {
     }
 }
 
+impl Heightmap {
+    /// Of the heights in one of `counts` blocks, which count from the south-west, and of those that they are blended with.
+    fn checksum(&self, counts: [usize; 2], block: usize) -> u32 {
+        let (raster, mut hasher) = (&self.raster, crc32fast::Hasher::new());
+        let span = |at: usize, count: usize, samples: usize| {
+            (at * (samples - 1) / count).saturating_sub(2)
+                ..((at + 1) * (samples - 1) / count + 4).min(samples)
+        };
+        hasher.update(bytemuck::cast_slice(&[self.corner, self.cell]));
+        for row in span(counts[1] - 1 - block / counts[0], counts[1], raster.height) {
+            hasher.update(bytemuck::cast_slice(
+                &raster.values[row * raster.width..][span(block % counts[0], counts[0], raster.width)],
+            ));
+        }
+        hasher.finalize()
+    }
+}
+
 impl UserData for Heightmap {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_primitive("checksums", |_, map, (Whole(columns), Whole(rows))| {
+            let counts = [columns as usize, rows as usize];
+            if counts[0].saturating_mul(counts[1]) > 1 << 24 {
+                return fail("that is too many blocks");
+            }
+            Ok((0..counts[0] * counts[1])
+                .into_par_iter()
+                .map(|block| map.checksum(counts, block))
+                .collect::<Vec<_>>())
+        });
         methods.add_primitive(
             "rises",
             |lua, map, (points, ground, is_added): (Buffer, Option<Buffer>, bool)| {

@@ -183,8 +183,11 @@ impl Baked {
                     crate::picture::bytes((Vec4::from(values.colors[0]).map(shown) * shade).with_w(1.0))
                 };
                 let triangles: Vec<_> = mesh.triangles.iter().map(|&own| mesh.points_of(own)).collect();
-                Shape::new(&mesh.points, &triangles)
-                    .with_colors(mesh.triangles.iter().map(|own| own.map(color)).collect())
+                let shape = Shape::new(&mesh.points, &triangles);
+                match mesh.corners.iter().any(|corner| corner.patch != 0) {
+                    true => shape.with_colors(mesh.triangles.iter().map(|own| own.map(color)).collect()),
+                    false => shape,
+                }
             }
             Some(lift) => {
                 let strips = |&triangle: &[u32; 3]| {
@@ -248,16 +251,18 @@ impl UserData for Baked {
             },
         );
         methods.add_method_mut("weld", |_, Self(mesh), distance: f64| {
-            match (0.0..=1e6).contains(&distance) {
-                true => Ok(primitive(|| Arc::make_mut(mesh).weld(distance))),
-                false => fail("a weld needs a distance from 0 up"),
+            if !(0.0..=1e6).contains(&distance) {
+                return fail("a weld needs a distance from 0 up");
             }
+            primitive(|| Arc::make_mut(mesh).weld(distance));
+            Ok(())
         });
         methods.add_method_mut("dissolve", |lua, Self(mesh), angle: f64| {
-            match (0.0..=89.0).contains(&angle) {
-                true => Ok(Vm::of(lua).watchdog.excuse(|| Arc::make_mut(mesh).dissolve(angle))),
-                false => fail("a dissolve needs an angle from 0 to 89"),
+            if !(0.0..=89.0).contains(&angle) {
+                return fail("a dissolve needs an angle from 0 to 89");
             }
+            Vm::of(lua).watchdog.excuse(|| Arc::make_mut(mesh).dissolve(angle));
+            Ok(())
         });
         methods.add_method_mut("unwrap", |lua, mesh, options: Table| {
             Vm::of(lua)
