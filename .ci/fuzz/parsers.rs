@@ -7,4 +7,6 @@ mod parsers;
 static EXTENSION: std::sync::LazyLock<String> =
     std::sync::LazyLock::new(|| std::env::var("DRUMLIN_FORMAT").expect("DRUMLIN_FORMAT names an extension"));
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = parsers::accepts(&EXTENSION, bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    parsers::accepts(&EXTENSION, bytes);
+});

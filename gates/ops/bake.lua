@@ -360,7 +360,7 @@ return {
       return 0, y > 31 and x > 1 and x < 31 and 20 or 0, 0
     end)
     -- The north edge is a parabola that bulges 15 m, and leaves a third of that strip of the 47 m empty.
-    gate.between(select(2, ops.bake_maps(terrain, { size = 513 })).holes / 513 ^ 2, 0.09, 0.12)
+    gate.between(select(2, ops.bake_maps(terrain, { size = 513 })).holes / 513 ^ 2, 0.08, 0.11)
     terrain = gate.grid(3)
     terrain:select("patch", 5)
     ops.delete(terrain)

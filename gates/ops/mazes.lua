@@ -191,6 +191,6 @@ return {
       })),
       nil
     )
-    gate.refuses("there is no marker 'gate'; there are entrance, exit", ops.walk, terrain, { to = "gate" })
+    gate.refuses("there is no marker 'gate'; there are entrance and exit", ops.walk, terrain, { to = "gate" })
   end,
 }

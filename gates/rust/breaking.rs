@@ -103,7 +103,14 @@ fn a_small_file_that_claims_a_huge_count_is_refused_under_a_memory_cap() {
     let gltf = r#"{ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }], "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
         "accessors": [{ "bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3000000000, "min": [0, 0, 0], "max": [1, 1, 1] }],
         "bufferViews": [{ "buffer": 0, "byteLength": 36000000000 }], "buffers": [{ "byteLength": 36000000000, "uri": "data:application/octet-stream;base64,AAAA" }] }"#;
+    let mut linked = std::fs::read(checkout("gates/fixtures/everything.drum")).unwrap();
+    let path = linked.windows(10).position(|ten| ten == b"\x09wedge.obj").unwrap();
+    linked[path..][..9].copy_from_slice(&[0xfd, 0, 0, 0, 0, 0, 1, 0, 0]);
+    let checksum = crc32fast::hash(&linked[24..]);
+    linked[20..24].copy_from_slice(&checksum.to_le_bytes());
     let cases = [
+        ("linked.drum", linked),
+        ("a.glb", [b"\xef\xbb\xbfglTF\x02".as_slice(), &[0; 20]].concat()),
         ("a.bpt", with("bpt", 0, b"4000000000\n")),
         ("a.stl", with("stl", 80, &[255; 4])),
         ("a.png", png),

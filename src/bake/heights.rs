@@ -118,17 +118,25 @@ impl Heights {
     }
 }
 
-/// Sculpting bends the rim, so samples on the bounds just miss it. They continue the slope from inside.
+/// Sculpting bends the rim, so samples within a hundredth of the bounds may miss it. They continue the slope from inside.
 fn close_rim(samples: &mut [Sample], side: usize) {
     let (last, across) = (side as isize - 1, side as isize);
     for (start, along, inward) in
         [(0, 1, across), (last * across, 1, -across), (0, across, 1), (last, across, -1)]
     {
         for at in (0..across).map(|step| start + step * along).filter(|_| side > 3) {
-            let [own, first, second] = [0, 1, 2].map(|steps| samples[(at + steps * inward) as usize]);
-            if own.is_hole() && !first.is_hole() {
-                let height = if second.is_hole() { first.height } else { 2.0 * first.height - second.height };
-                samples[at as usize] = Sample { height, has_ground_below: false, ..first };
+            let place = |steps: isize| (at + steps * inward) as usize;
+            let Some(depth) = (0..=1 + across / 100).find(|&steps| !samples[place(steps)].is_hole()) else {
+                continue;
+            };
+            let [first, second] = [depth, depth + 1].map(|steps| samples[place(steps)]);
+            let slope = if second.is_hole() { 0.0 } else { first.height - second.height };
+            for steps in 0..depth {
+                samples[place(steps)] = Sample {
+                    height: first.height + slope * (depth - steps) as f32,
+                    has_ground_below: false,
+                    ..first
+                };
             }
         }
     }

@@ -33,17 +33,26 @@ struct Field {
 }
 
 impl Field {
-    /// The sample in a triangle, but not on the patch's border, that is furthest off, and the square of that.
+    /// A sample in a triangle that is about the furthest off, and the square of that. Only if none is off by more than 1
+    /// are all of them looked at.
     fn worst(&self, mesh: &Triangulation, triangle: [u32; 3]) -> (f32, IVec2) {
-        let ([a, b, c], step) = (triangle.map(|point| mesh.points[point as usize]), STEPS / self.cells);
+        let [a, b, c] = triangle.map(|point| mesh.points[point as usize]);
+        let across = (a.max(b).max(c) - a.min(b).min(c)) * self.cells / STEPS;
+        let stride = across.map(|across| 1 << (across / 6).max(1).ilog2());
+        let rough = (stride != IVec2::ONE).then(|| self.worst_among(mesh, triangle, stride));
+        rough.filter(|found| found.0 > 1.0).unwrap_or_else(|| self.worst_among(mesh, triangle, IVec2::ONE))
+    }
+
+    /// Of every so many samples, but not those on the patch's border.
+    fn worst_among(&self, mesh: &Triangulation, triangle: [u32; 3], stride: IVec2) -> (f32, IVec2) {
+        let ([a, b, c], cells) = (triangle.map(|point| mesh.points[point as usize]), self.cells / stride);
+        let step = STEPS / cells;
         let [at_a, at_b, at_c] = triangle.map(|point| self.at_points[point as usize]);
         let (to_b, to_c, area) = ((b - a).as_vec2(), (c - a).as_vec2(), (b - a).perp_dot(c - a) as f32);
         let per_x = ((at_b - at_a) * to_c.y - (at_c - at_a) * to_b.y) / area;
         let per_y = ((at_c - at_a) * to_b.x - (at_b - at_a) * to_c.x) / area;
-        let (low, high) = (
-            ((a.min(b).min(c) + step - 1) / step).max(IVec2::ONE),
-            (a.max(b).max(c) / step).min(self.cells - 1),
-        );
+        let (low, high) =
+            (((a.min(b).min(c) + step - 1) / step).max(IVec2::ONE), (a.max(b).max(c) / step).min(cells - 1));
         let mut worst = (0.0, IVec2::ZERO);
         for row in low.y..=high.y {
             let (y, mut first, mut last) = (row * step.y, low.x, high.x);
@@ -57,10 +66,13 @@ impl Field {
                     _ => first = first.max(-limit.div_euclid(-rise)),
                 }
             }
-            let start = at_a + per_y * (y - a.y) as f32;
+            let (start, samples) = (
+                at_a + per_y * (y - a.y) as f32,
+                &self.samples[(row * stride.y * (self.cells.x + 1)) as usize..],
+            );
             for column in first..=last {
                 let flat = start + per_x * (column * step.x - a.x) as f32;
-                let miss = flat.distance_squared(self.samples[(row * (self.cells.x + 1) + column) as usize]);
+                let miss = flat.distance_squared(samples[(column * stride.x) as usize]);
                 if miss > worst.0 {
                     worst = (miss, IVec2::new(column * step.x, y));
                 }
@@ -154,15 +166,24 @@ fn shape_field(ground: &Ground, options: &Options, scale: f64) -> Field {
     let cells = if cells == UVec2::ONE { cells } else { cells.max(UVec2::splat(2)) }.as_ivec2();
     let (mut samples, columns) =
         (Vec::with_capacity((cells + 1).element_product() as usize), net.transposed().0);
+    let places = || (0..=cells.x).map(|column| f64::from(column) / f64::from(cells.x));
+    let weights: Vec<[f32; 4]> = places()
+        .map(|t| {
+            [(1.0 - t).powi(3), 3.0 * t * (1.0 - t).powi(2), 3.0 * t * t * (1.0 - t), t.powi(3)]
+                .map(|own| own as f32)
+        })
+        .collect();
     for s in (0..=cells.y).map(|row| f64::from(row) / f64::from(cells.y)) {
-        let (curve, slopes) =
-            (columns.map(|own| bezier::point(own, s)), columns.map(|own| bezier::derivative(own, s)));
-        samples.extend((0..=cells.x).map(|column| {
-            let t = f64::from(column) / f64::from(cells.x);
-            let normal = || bezier::derivative(curve, t).cross(bezier::point(slopes, t)).normalize_or_zero();
-            let bump = ground.relief.as_ref().map_or(DVec3::ZERO, |relief| normal() * relief.height(s, t));
-            ((bezier::point(curve, t) + bump) * scale).as_vec3a()
-        }));
+        let (curve, first) = (columns.map(|own| bezier::point(own, s)), samples.len());
+        let [a, b, c, d] = curve.map(|control| (control * scale).as_vec3a());
+        samples.extend(weights.iter().map(|share| a * share[0] + b * share[1] + c * share[2] + d * share[3]));
+        if let Some(relief) = &ground.relief {
+            let slopes = columns.map(|own| bezier::derivative(own, s));
+            for (sample, t) in samples[first..].iter_mut().zip(places()) {
+                let normal = bezier::derivative(curve, t).cross(bezier::point(slopes, t)).normalize_or_zero();
+                *sample += (normal * (relief.height(s, t) * scale)).as_vec3a();
+            }
+        }
     }
     Field { cells, samples, at_points: Vec::new() }
 }

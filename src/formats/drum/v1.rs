@@ -34,7 +34,7 @@ pub enum Bank {
     BuiltIn,
     Unknown,
     /// The parts of its path from the document's folder, and the names of its sets.
-    File(Vec<String>, Vec<String>),
+    File(#[serde(deserialize_with = "texts")] Vec<String>, #[serde(deserialize_with = "texts")] Vec<String>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -144,7 +144,17 @@ pub struct Object<'a> {
     pub kind: &'a str,
     pub position: Point,
     /// The parts of its path from the document's folder.
+    #[serde(deserialize_with = "optional_texts")]
     pub mesh: Option<Vec<String>>,
     #[serde(borrow)]
     pub data: Vec<(&'a str, Value<'a>)>,
+}
+
+/// Borrowed first, since bincode makes room for an owned text before it sees whether the file holds that much.
+fn texts<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    Ok(Vec::<&str>::deserialize(from)?.into_iter().map(str::to_owned).collect())
+}
+
+fn optional_texts<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
+    Ok(Option::<Vec<&str>>::deserialize(from)?.map(|texts| texts.into_iter().map(str::to_owned).collect()))
 }

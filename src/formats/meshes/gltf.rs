@@ -123,6 +123,9 @@ fn parse(bytes: &[u8]) -> Result<Gltf, FormatError> {
         Some(_) => refuse!("the file is cut off at byte {}, or its header is damaged", bytes.len()),
         None => {
             text = crate::formats::text(bytes);
+            if text.starts_with("glTF") {
+                refuse!("it is a .glb that was saved as text, which has damaged it");
+            }
             text.as_bytes()
         }
     };
