@@ -166,3 +166,12 @@ fn the_ryzom_bank_opens_without_its_textures() {
     assert!(bank.textures.iter().all(|texture| texture.picture.is_none()));
     assert!(bank.missing.iter().any(|name| name == "f-routes-128-a-01.png"));
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_nearest_point_is_found_on_a_patch_that_bends_back() {
+    scripted(
+        &open(&zone_files()),
+        "gate.near(terrain:nearest({ 2190.071191, -1106.879507, -28.958713 }).distance, 0, 0.015)",
+    );
+}

@@ -191,7 +191,9 @@ pub fn assert_within(terrain: &Terrain, mesh: &Mesh, tolerance: f64) {
         for (u, v) in [(0.33, 0.33), (0.45, 0.45), (0.1, 0.45), (0.45, 0.1), (0.2, 0.2), (0.2, 0.6)] {
             let origin = a + (b - a) * u + (c - a) * v + normal * tolerance;
             let hit = index.pick(Ray { origin, direction: -normal }, |_| true);
-            assert!(hit.is_none_or(|hit| hit.distance <= 2.0 * tolerance), "{hit:?}");
+            // At a fold, the ray can pass beside the surface.
+            let is_near = || index.nearest(origin - normal * tolerance, tolerance, |_| true).is_some();
+            assert!(hit.is_none_or(|hit| hit.distance <= 2.0 * tolerance) || is_near(), "{hit:?}");
             misses += usize::from(hit.is_none());
         }
     }

@@ -43,14 +43,27 @@ impl Index {
     }
 }
 
-/// To the origin: the best of a coarse grid, improved by Gauss-Newton steps for as long as they help.
+/// To the origin. A bent patch can come near it more than once, so the search starts from every hollow of a grid.
 fn nearest_place(net: &Net) -> DVec2 {
-    let mut best = (f64::INFINITY, DVec2::ZERO);
-    net.visit_grid([4, 4], |index, point| {
-        if point.length_squared() < best.0 {
-            best = (point.length_squared(), DVec2::new((index % 5) as f64, (index / 5) as f64) / 4.0);
-        }
-    });
+    const SIDE: usize = 9;
+    let mut squares = [0.0; SIDE * SIDE];
+    net.visit_grid([8, 8], |index, point| squares[index] = point.length_squared());
+    let is_hollow = |&at: &usize| {
+        let beside = [
+            (at % SIDE > 0).then(|| at - 1),
+            (at % SIDE < SIDE - 1).then_some(at + 1),
+            at.checked_sub(SIDE),
+            Some(at + SIDE).filter(|&at| at < SIDE * SIDE),
+        ];
+        beside.into_iter().flatten().all(|other| (squares[at], at) < (squares[other], other))
+    };
+    let start = |at: usize| (squares[at], DVec2::new((at % SIDE) as f64, (at / SIDE) as f64) / 8.0);
+    let found = (0..SIDE * SIDE).filter(is_hollow).map(|at| descend(net, start(at)));
+    found.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(DVec2::ZERO, |best| best.1)
+}
+
+/// Gauss-Newton steps from a place and the square of its distance, for as long as they help.
+fn descend(net: &Net, mut best: (f64, DVec2)) -> (f64, DVec2) {
     for _ in 0..12 {
         let (at, (along_s, along_t)) = (best.1, net.derivatives(best.1.x, best.1.y));
         let (point, both) = (net.point(at.x, at.y), along_s.dot(along_t));
@@ -69,5 +82,5 @@ fn nearest_place(net: &Net) -> DVec2 {
             _ => break,
         }
     }
-    best.1
+    best
 }
