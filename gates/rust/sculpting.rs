@@ -321,3 +321,35 @@ mod corpus {
         }
     }
 }
+
+#[test]
+fn a_revised_map_moves_only_the_ground_and_the_roads_where_it_differs() {
+    let folder = crate::support::Folder::new();
+    for (name, bump) in [("a.r16", 0.0), ("b.r16", 9000.0)] {
+        let height = |x: f64, y: f64| {
+            20000.0
+                + 9000.0 * (x / 5.0).sin() * (y / 7.0).cos()
+                + bump * (1.0 - (x - 104.0).hypot(y - 24.0) / 5.0).max(0.0)
+        };
+        folder.write(
+            name,
+            (0..129 * 129)
+                .flat_map(|at| (height(f64::from(at % 129), f64::from(at / 129)) as u16).to_le_bytes())
+                .collect::<Vec<u8>>(),
+        );
+    }
+    folder.write(
+        "check.lua",
+        "local gate = require('drumlin.gate')
+        ops.import_heightmap(terrain, { file = 'a.r16', height_range = { 0, 40 } })
+        ops.curve(terrain, { path = { { 20, 20 }, { 100, 30 } } }) ops.road(terrain, { grade = 90, reach = 8 })
+        local before = terrain:snapshot()
+        ops.import_heightmap(terrain, { file = 'a.r16' }) assert(terrain:same_as(before))
+        ops.import_heightmap(terrain, { file = 'b.r16' })
+        gate.near(gate.height(terrain, 208, 208) - gate.height(before, 208, 208), 40 * 9000 / 65535, 0.5)
+        for _, patch in select(2, terrain:changed_since(before)) do gate.near(terrain:point(patch, 0.5, 0.5), { 208, 208, 12 }, 50) end
+        ops.import_heightmap(terrain, { file = 'a.r16' })
+        gate.near(gate.height(terrain, 208, 208), gate.height(before, 208, 208), 0.2)",
+    );
+    folder.succeed("run check.lua");
+}

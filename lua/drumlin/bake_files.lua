@@ -29,20 +29,26 @@ local function write_chunk(bake, out, chunk)
       lightmap_coverage = chunk.lightmap,
       warnings = chunk.warnings,
     }
-  local main, others =
-    { parts = {}, props = {}, props_name = chunk.name .. "_Props", instanced = o.instancing == "gpu" }, {}
+  local main = {
+    parts = {},
+    props = {},
+    markers = {},
+    props_name = chunk.name .. "_Props",
+    instanced = o.instancing == "gpu",
+  }
+  local files = { { ending = "", level = main } } ---@type { ending: string, level: LevelFile }[]
   for level, mesh in ipairs(chunk.levels) do
     local part =
       { mesh = mesh, prefix = chunk.name .. "_", suffix = o.lods > 1 and "_LOD" .. level - 1 or "" }
     if level > 1 and (o.target ~= "gltf" or o.format == "stl") then
-      others[#others + 1] = { part.suffix, { part } }
+      files[#files + 1] = { ending = part.suffix, level = { parts = { part } } }
     else
       table.insert(main.parts, part)
     end
   end
   table.move(chunk.parts, 1, #chunk.parts, #main.parts + 1, main.parts)
   if chunk.has_collider_file then
-    others[#others + 1] = { "_Collider", chunk.colliders }
+    files[#files + 1] = { ending = "_Collider", level = { parts = chunk.colliders } }
   elseif chunk.colliders then
     table.move(chunk.colliders, 1, #chunk.colliders, #main.parts + 1, main.parts)
   end
@@ -50,15 +56,13 @@ local function write_chunk(bake, out, chunk)
     main.props[index], entry.props = props.packed(placed), entry.props or {}
     entry.props[placed.rule.name] = #placed.spots
   end
-  main.markers = (o.chunks == "none" or #chunk.patches == 0) and {} or nil
-  for index, marker in ipairs(main.markers and bake.markers or {}) do
+  for index, marker in ipairs(chunk.has_objects and bake.markers or {}) do
     main.markers[index] = { name = marker.name, position = marker.position }
   end
-  table.insert(others, 1, { "", main.parts })
-  for _, file in ipairs(others) do
-    local level = file[1] == "" and main or { parts = file[2] }
+  for _, file in ipairs(files) do
+    local level = file.level
     level.origin, level.snap = chunk.origin, o.chunks ~= "none"
-    local written = out:write_meshes(chunks.with_ending(chunk.file, file[1]), level)
+    local written = out:write_meshes(chunks.with_ending(chunk.file, file.ending), level)
     table.move(written, 1, #written, #entry.files + 1, entry.files)
     for _, part in ipairs(level.parts) do
       for _, object in ipairs(part.mesh:objects()) do
@@ -158,7 +162,8 @@ function bake_files.write(bake, out)
       progress(index / #wanted, chunk.key)
     else
       if not has_tried then
-        has_tried = bake:timed("lightmap", bake.try_lightmap, bake, wanted) == nil
+        bake:timed("lightmap", bake.try_lightmap, bake, wanted)
+        has_tried = true
       end
       bake:props_of(chunk)
       bake:make(chunk, (index - 1) / #wanted, index / #wanted)
@@ -169,8 +174,7 @@ function bake_files.write(bake, out)
     forget(chunk)
   end
   if bake.look.sets then
-    local used = bake.terrain:sets_in(bake.patches)
-    table.sort(used)
+    local used = assert(bake.used_sets)
     local fingerprint = out:fingerprint({ common, manifests.as_text(used) })
     manifest.textures = manifests.if_intact(out, earlier[fingerprint])
       or {

@@ -28,7 +28,8 @@ local function density_within_budget(bake)
 end
 
 ---@param bake Bake
----@return BakeLook
+---@return BakeLook look
+---@return integer[]? used with splat textures, all the sets that need one, in order
 function bake_looks.plan(bake)
   local terrain, o = bake.terrain, bake.o
   local used = o.textures ~= "none" and terrain:has_tiles() and terrain:sets_in(bake.patches)
@@ -58,7 +59,8 @@ function bake_looks.plan(bake)
       )
     )
   end
-  return { sets = sets, files = files }
+  table.sort(used)
+  return { sets = sets, files = files }, used
 end
 
 --- Adds to the options of a chunk's triangles.

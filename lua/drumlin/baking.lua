@@ -110,6 +110,7 @@ baking.STEPS = {
 ---@field steps Step[] those that are on
 ---@field chunks Chunk[] all, also if `zone` asks for one
 ---@field look BakeLook
+---@field used_sets? integer[]
 ---@field painter? Painter
 ---@field rules Object[]
 ---@field water BakedMesh[]
@@ -193,7 +194,7 @@ function baking.start(terrain, p, out)
       refuse(("in the props '%s': %s"):format(rule.name, refusal))
     end
   end
-  bake.look = bake_looks.plan(bake)
+  bake.look, bake.used_sets = bake_looks.plan(bake)
   bake.painter = o.paint and bake:timed("paint", vertex_paint.painter, bake) or nil
   return bake
 end
@@ -282,7 +283,7 @@ function Bake:make(chunk, from, to)
     end
     chunk.levels[level + 1] = chunk.mesh
   end
-  for _, mesh in ipairs((self.o.chunks == "none" or lods == 0) and self.water or {}) do
+  for _, mesh in ipairs(chunk.has_objects and self.water or {}) do
     table.insert(chunk.parts, { mesh = mesh, prefix = self.o.name .. "_Water_" })
   end
 end

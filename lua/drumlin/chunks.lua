@@ -15,6 +15,7 @@ local NEAR = 4096
 ---@field file string
 ---@field patches integer[]
 ---@field origin Vec3 in whole metres
+---@field has_objects boolean water and markers go with it
 ---@field level? integer of detail, from 0; the rest are set while it is baked
 ---@field mesh? BakedMesh of that level
 ---@field levels? BakedMesh[]
@@ -111,7 +112,14 @@ function chunks.of(terrain, patches, o, file, has_shared)
     local middle = middle_of(terrain, patches, 1)
     local is_near = math.max(math.abs(middle.x), math.abs(middle.y), math.abs(middle.z)) < NEAR
     return {
-      { key = "", name = o.name, file = file, patches = patches, origin = is_near and middle * 0 or middle },
+      {
+        key = "",
+        has_objects = true,
+        name = o.name,
+        file = file,
+        patches = patches,
+        origin = is_near and middle * 0 or middle,
+      },
     }
   end
   local groups, all, owners =
@@ -127,6 +135,7 @@ function chunks.of(terrain, patches, o, file, has_shared)
       file = before and before .. safe .. table.concat(string.split(after, "{zone}"), safe)
         or chunks.with_ending(file, "_" .. safe),
       patches = own,
+      has_objects = #own == 0,
       origin = middle_of(terrain, own, 16),
     }
   end

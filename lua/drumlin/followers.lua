@@ -83,7 +83,7 @@ end
 ---@param patches integer[]
 ---@return Curve[]
 function followers.over(terrain, patches)
-  local found, is_changed, is_found = {}, region.set_of(region.around(terrain, patches)), {}
+  local found, is_changed = {}, region.set_of(region.around(terrain, patches))
   terrain = terrain:snapshot()
   terrain:set_hidden(terrain:hidden(), false)
   for _, followed in ipairs(followers.all(terrain)) do
@@ -92,14 +92,17 @@ function followers.over(terrain, patches)
       line[index], widest = { sample[1], sample[2], sample[3] }, math.max(widest, sample[4])
     end
     local near = terrain:patches_near(line, widest / 2 + (followed.data.reach or 1e9), true)
+    local is_touched = false
     for _, patch in ipairs(near) do
-      is_found[followed] = is_found[followed] or is_changed[patch]
+      is_touched = is_touched or is_changed[patch] == true
     end
-    -- What is laid again changes the ground for those that come later.
-    for _, patch in ipairs(is_found[followed] and near or {}) do
-      is_changed[patch] = true
+    if is_touched then
+      found[#found + 1] = followed
+      -- What is laid again changes the ground for those that come later.
+      for _, patch in ipairs(near) do
+        is_changed[patch] = true
+      end
     end
-    found[#found + 1] = is_found[followed] and followed or nil
   end
   return found
 end

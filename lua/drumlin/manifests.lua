@@ -75,7 +75,7 @@ function manifests.ingredients(bake, chunk, texts)
   for _, placed in ipairs(bake:timed("props", bake.props_of, bake, chunk)) do
     texts[#texts + 1] = buffer.tostring(assert(props.packed(placed).places))
   end
-  if bake.o.chunks == "none" or #chunk.patches == 0 then
+  if chunk.has_objects then
     for _, mesh in ipairs(bake.water) do
       texts[#texts + 1] = manifests.as_text(mesh:objects()) .. buffer.tostring(mesh:read("positions"))
     end
