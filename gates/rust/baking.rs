@@ -486,3 +486,15 @@ fn a_prop_that_would_make_an_invalid_file_is_refused() {
         folder.fail("bake a.drum -o a.glb", 1, cause);
     }
 }
+
+#[test]
+fn moving_a_marker_repaints_the_chunks_of_a_format_that_holds_no_markers() {
+    let folder = Folder::new();
+    folder.succeed("op grid --width 2 --depth 2 -o a.drum");
+    let colors = ["5,5", "60,60"].map(|at| {
+        folder.succeed(&format!("op marker a.drum --name entrance --at {at} --in-place"));
+        folder.succeed("bake a.drum -o a.obj --chunks grid --paint --paint-mode distance");
+        folder.read("a_0_0.obj")
+    });
+    assert!(colors[0] != colors[1]);
+}

@@ -1,4 +1,5 @@
 --- A bake's manifest, and telling from an earlier one which files can stay.
+local objects = require("drumlin.objects")
 local props = require("drumlin.props")
 
 local manifests = {}
@@ -47,7 +48,9 @@ function manifests.common_fingerprint(bake, out)
       out:check_prop(props.packed({ rule = rule, spots = {} })),
     }
   end
-  for _, marker in ipairs(bake.painter and bake.o.paint_mode ~= "ao" and bake.markers or {}) do
+  for _, marker in
+    ipairs(bake.painter and bake.o.paint_mode ~= "ao" and objects.of_kind(bake.terrain, "marker") or {})
+  do
     facts[#facts + 1] = { marker.name, { marker.position:unpack() } }
   end
   -- A user's step may read anything.
