@@ -21,6 +21,7 @@ pub fn point([a, b, c, d]: Cubic, u: f64) -> DVec3 {
     (a * w[0] + d * w[3]) + (b * w[1] + c * w[2])
 }
 
+#[inline]
 pub fn derivative([a, b, c, d]: Cubic, u: f64) -> DVec3 {
     let v = 1.0 - u;
     ((b - a) * (v * v) + (c - b) * (2.0 * u * v) + (d - c) * (u * u)) * 3.0
@@ -143,9 +144,13 @@ impl Net {
     /// dS/ds and dS/dt.
     pub fn derivatives(&self, s: f64, t: f64) -> (DVec3, DVec3) {
         // Relative to a corner, so that a collapsed side gives exactly zero anywhere in the world.
-        let local = self.map(|control| control - self.0[0][0]);
-        let along_s = point(local.transposed().0.map(|column| derivative(column, s)), t);
-        (along_s, point(local.0.map(|row| derivative(row, t)), s))
+        let (mut across, mut slopes) = ([DVec3::ZERO; 4], [DVec3::ZERO; 4]);
+        let corner = self.0[0][0];
+        for (index, &[a, b, c, d]) in self.0.iter().enumerate() {
+            let row = [a - corner, b - corner, c - corner, d - corner];
+            (across[index], slopes[index]) = (point(row, t), derivative(row, t));
+        }
+        (derivative(across, s), point(slopes, s))
     }
 
     /// Always a unit vector: on a collapsed side it is the limit from inside the patch, and on a

@@ -24,6 +24,7 @@ pub mod surface;
 pub mod terrain;
 pub mod tess;
 pub mod text;
+pub mod threads;
 pub mod workshop;
 
 /// Snapshots and Lua buffers make and drop many blocks, which the system allocator hands back to

@@ -11,13 +11,14 @@ use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Accum, MatMut, Par};
 use glam::DVec3;
+use smallvec::SmallVec;
 
 use crate::bounds::Bounds;
 
 /// So many parts are assembled together.
 const LEAF: usize = 4;
 /// A group smaller than this is not worth another thread.
-const PARALLEL: usize = 96;
+const PARALLEL: usize = 64;
 
 pub trait Part: Sync {
     fn place(&self) -> DVec3;
@@ -40,6 +41,39 @@ impl Symmetric {
     #[inline(always)]
     pub fn add(&mut self, a: u32, b: u32, value: f64) {
         self.values[a.min(b) as usize * self.size + a.max(b) as usize] += value;
+    }
+
+    /// Adds the last rows and columns of another, each to the one that `rows` names.
+    fn add_last(&mut self, other: &Self, rows: &[u32]) {
+        // Most rows follow one another, and whole runs of them are added at once.
+        let runs: SmallVec<[usize; 32]> = rows.chunk_by(|a, b| a + 1 == *b).map(<[u32]>::len).collect();
+        let (size, skipped, mut first_column) = (self.size, other.size - rows.len(), 0);
+        for (rank, &columns) in runs.iter().enumerate() {
+            let mut first_row = first_column;
+            for &length in &runs[rank..] {
+                let is_below = rows[first_row] >= rows[first_column];
+                for index in first_column..first_column + columns {
+                    let start = first_row.max(index);
+                    let values =
+                        &other.values[(skipped + index) * other.size + skipped..][start..first_row + length];
+                    let (row, column) = (rows[start] as usize, rows[index] as usize);
+                    if is_below {
+                        self.values[column * size + row..]
+                            .iter_mut()
+                            .zip(values)
+                            .for_each(|(sum, value)| *sum += value);
+                    } else {
+                        self.values[row * size + column..]
+                            .iter_mut()
+                            .step_by(size)
+                            .zip(values)
+                            .for_each(|(sum, value)| *sum += value);
+                    }
+                }
+                first_row += length;
+            }
+            first_column += columns;
+        }
     }
 }
 
@@ -139,14 +173,8 @@ impl Front {
             both(count, || Self::new(low, uses, ridge), || Self::new(high, uses, ridge));
         let (mut front, mut remainder) = Self::gather(a.shared.iter().chain(&b.shared).copied(), uses);
         let (a_rows, b_rows) = front.rows.split_at(a.shared.len());
-        for (Symmetric { size, values }, rows) in [(a.matrix, a_rows), (b.matrix, b_rows)] {
-            for (index, &column) in rows.iter().enumerate() {
-                let diagonal = (size - rows.len() + index) * (size + 1);
-                for (&row, &value) in rows[index..].iter().zip(&values[diagonal..]) {
-                    remainder.matrix.add(row, column, value);
-                }
-            }
-        }
+        remainder.matrix.add_last(&a.matrix, a_rows);
+        remainder.matrix.add_last(&b.matrix, b_rows);
         front.eliminate(&mut remainder.matrix, ridge);
         front.halves = Some(Box::new([first, second]));
         (front, remainder)

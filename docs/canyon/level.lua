@@ -10,7 +10,7 @@ for x = 0, 2048, 64 do
 end
 ops.curve(terrain, { name = "River", path = river, width = 32 })
 ops.road(terrain, { curve = "River", kind = "river", depth = 3, cutting = 25, reach = 16, tolerance = 0.4 })
--- A short reach keeps the cuttings off the arch, also when the road is laid again.
+-- A short reach keeps the cuttings off the cliffs.
 ops.curve(terrain, { name = "Road", path = road, width = 8 })
 ops.road(terrain, { curve = "Road", reach = 12, tolerance = 0.3 })
 
@@ -22,12 +22,7 @@ terrain:select("patch", {})
 ops.curve(terrain, { name = "Cave", path = { { 812, 1003 }, { 900, 1040 }, { 1004, 1012 } }, width = 24 })
 ops.tunnel(terrain, { curve = "Cave", kind = "cave", roughness = 0.3, rounding = 1 })
 
--- Strokes go on the layer Handwork. These smooth the cave's lips, and raise some spires.
-for _, index in ipairs({ 1, 3 }) do
-  local mouth = terrain:curve("Cave").points[index].position
-  local lip = terrain:nearest(mouth).position
-  ops.relax(terrain, { path = { { lip:unpack() } }, radius = 45, hardness = 0.8, passes = 30 })
-end
+-- Strokes go on the layer Handwork. These raise some spires.
 for _, spire in ipairs({ { 1040, 836, 30 }, { 1054, 822, 19 }, { 1022, 822, 14 } }) do
   local at, height = { spire[1], spire[2] }, spire[3]
   ops.push(terrain, { path = at, height = height, radius = 14, direction = "z", falloff = "smooth" })

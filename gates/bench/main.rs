@@ -50,10 +50,15 @@ const JOBS: &[(&str, fn())] = &[
     ("save_load", survey::save_load),
     ("frame", survey::frame),
     ("every_op", survey::every_op),
+    ("every_edit", survey::every_edit),
     ("every_command", survey::every_command),
 ];
 
 fn main() -> ExitCode {
+    drumlin::threads::spawn("bench", run).unwrap().join().unwrap()
+}
+
+fn run() -> ExitCode {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     if let [flag, path] = words.as_slice()
         && flag == jobs::OPEN_ALONE

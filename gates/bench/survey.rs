@@ -1,14 +1,16 @@
 //! Everything once, as the world grows, to find what grows faster than it should.
 
+use std::path::Path;
 use std::process::Command;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use drumlin::document::{Command as Order, Document, Inputs};
+use drumlin::document::{Command as Order, Document, Inputs, Worker};
 use drumlin::editor::App;
 use drumlin::files::{self, ExportOptions};
 use drumlin::formats::drum;
-use drumlin::script::{ParamKind, ParamValue, Purpose, StrokePath};
-use drumlin::terrain::{Level, Terrain};
+use drumlin::script::{Host, OpInfo, ParamKind, ParamValue, Params, Purpose, StrokePath};
+use drumlin::terrain::{Attribute, Terrain};
 use drumlin::tess::{Detail, Tessellation};
 use glam::DVec3;
 use serde_json::{Value, json};
@@ -21,7 +23,16 @@ const PATIENCE: f64 = 1.5;
 /// Of about 1,000, 10,000 and 100,000 patches, or with the sides that `DRUMLIN_SIDES` lists.
 fn grounds(kind: &str) -> Vec<Terrain> {
     let sides = std::env::var("DRUMLIN_SIDES").unwrap_or("32,100,316".into());
-    sides.split(',').map(|side| worlds::scripted("survey.lua", &Terrain::default(), &[side, kind])).collect()
+    sides
+        .split(',')
+        .map(|side| {
+            worlds::scripted(
+                "survey.lua",
+                &Terrain::default(),
+                &[side, kind, &worlds::here("../../fixtures").to_string_lossy()],
+            )
+        })
+        .collect()
 }
 
 /// `growth` is the time for a patch on the largest world that was tried, over that on the one before.
@@ -45,45 +56,116 @@ fn grow(job: &str, case: Value, worlds: &[Terrain], mut once: impl FnMut(usize) 
     );
 }
 
+/// What an op needs in order to run: the ground made ready, and its params.
+fn occasion(op: &OpInfo, world: &Terrain, reach: &str) -> Result<(Terrain, Params), String> {
+    let fixtures = worlds::here("../../fixtures").display().to_string();
+    let args = [op.name.clone(), reach.to_owned(), fixtures];
+    let terrain = worlds::host()
+        .run_script(&worlds::here("occasion.lua"), world, &args)
+        .map_err(|failure| failure.message)?;
+    let given = terrain.object("given").unwrap();
+    let words: Vec<String> = given
+        .data
+        .iter()
+        .map(|(name, value)| match value {
+            Attribute::Text(text) => format!("{name}={text}"),
+            _ => unreachable!("occasion.lua gives words"),
+        })
+        .collect();
+    let (mut params, at) = (tiles::params(&op.name, &words), given.position);
+    for param in op.params.iter().filter(|param| param.kind == ParamKind::Path) {
+        let path = StrokePath(vec![vec![at.into(), (at + 60.0 * DVec3::X).into()]]);
+        params.entry(param.name.clone()).or_insert(ParamValue::Path(path));
+    }
+    Ok((terrain, params))
+}
+
+/// All but those that only the host or an export runs, or those that `DRUMLIN_OPS` lists.
+fn surveyed(host: &Host) -> Vec<Arc<OpInfo>> {
+    let only = std::env::var("DRUMLIN_OPS").ok();
+    let is_wanted = |name: &str| only.as_ref().is_none_or(|only| only.split(',').any(|own| own == name));
+    host.ops()
+        .into_iter()
+        .filter(|op| op.exports.is_empty() && op.purpose != Purpose::Follow && is_wanted(&op.name))
+        .collect()
+}
+
 /// On all of the ground, with its undo step. Strokes and clicks are in the middle.
 pub fn every_op() {
-    let (host, only) = (worlds::host(), std::env::var("DRUMLIN_OPS").ok());
-    let given = [
-        ("move", "delta=0,0,1"),
-        ("rotate", "angle=5"),
-        ("scale", "factors=1,1,2"),
-        ("tile_orders", "s=8"),
-        ("road", "grade=100"),
-        ("refine", "tolerance=1"),
-        ("render", "size=640,400"),
-        ("save_mask", "mask=noise(99)"),
-    ];
-    for kind in ["plain", "heavy"] {
-        let mut all = grounds(kind);
-        all.truncate(if kind == "heavy" { 2 } else { usize::MAX });
-        all.iter_mut().for_each(|terrain| terrain.select_all(Level::Patch));
-        let is_wanted = |name: &str| only.as_ref().is_none_or(|only| only.split(',').any(|own| own == name));
-        for op in host
-            .ops()
-            .iter()
-            .filter(|op| op.exports.is_empty() && op.purpose != Purpose::Follow && is_wanted(&op.name))
-        {
-            let words: Vec<_> =
-                given.iter().filter(|own| own.0 == op.name).map(|own| own.1.to_owned()).collect();
+    let (host, mut heavy) = (worlds::host(), grounds("heavy"));
+    heavy.truncate(2);
+    let corpus = std::env::var_os("DRUMLIN_CORPUS").map(|corpus| Path::new(&corpus).join("snowballs/zones"));
+    let real = corpus.map(|zones| files::open(&[zones], &[]).unwrap().terrain);
+    for (kind, all) in [("plain", grounds("plain")), ("heavy", heavy), ("corpus", real.into_iter().collect())]
+    {
+        for op in surveyed(&host) {
             grow("every_op", json!([op.name, kind]), &all, |size| {
-                let (mut params, terrain) = (tiles::params(&op.name, &words), &all[size]);
-                let at = terrain.object("entrance").unwrap().position;
-                for param in op.params.iter().filter(|param| param.kind == ParamKind::Path) {
-                    params.insert(
-                        param.name.clone(),
-                        ParamValue::Path(StrokePath(vec![vec![at.into(), (at + 60.0 * DVec3::X).into()]])),
-                    );
-                }
-                let (mut document, mut result) = (Document::new(terrain.clone(), None), Ok(()));
+                let (terrain, params) = occasion(&op, &all[size], "all")?;
+                let (mut document, mut result) = (Document::new(terrain, None), Ok(()));
                 let time = timed(|| result = document.run(&host, &op.name, &params).map(drop));
                 result.map(|()| time).map_err(|failure| failure.message)
             });
         }
+    }
+}
+
+/// Each op on a few patches of a wooded world, as the editor does it: from the command to new triangles. The best of three.
+pub fn every_edit() {
+    let (folder, mut all) = (tempfile::tempdir().unwrap(), grounds("wooded"));
+    all.drain(1..all.len().max(2) - 1);
+    let (wake, woken) = mpsc::channel();
+    let mut worker = Worker::start(Default::default(), None, move || wake.send(()).unwrap_or_default());
+    let mut send = |order: Order| {
+        worker.send(order);
+        while worker.is_ahead_of(&worker.view()) {
+            woken.recv().unwrap();
+        }
+        worker.view()
+    };
+    let (ops, mut times) = (surveyed(&worlds::host()), Vec::new());
+    let (prepare, fixtures) =
+        (std::fs::read_to_string(worlds::here("occasion.lua")).unwrap(), worlds::here("../../fixtures"));
+    for world in &all {
+        let files = files::export(world, &folder.path().join("a.drum"), &Default::default()).unwrap().files;
+        let eye = world.object("entrance").unwrap().position + 200.0 * DVec3::Z;
+        let (mut tessellation, detail) = (Tessellation::default(), Detail::View { eye, pixel_angle: 0.001 });
+        send(Order::Open(Inputs { files, ..Inputs::default() }));
+        let once = |op: &Arc<OpInfo>| {
+            let (_, params) = occasion(op, world, "few")?;
+            send(Order::GoTo(0));
+            let ready = send(Order::Console(format!(
+                "do local args = {{ '{}', 'few', [[{}]] }}\n{prepare}\nend",
+                op.name,
+                fixtures.display()
+            )));
+            let mut best = f64::INFINITY;
+            for _ in 0..3 {
+                let mut view = send(Order::GoTo(ready.steps_done));
+                tessellation.update(&view.terrain, detail);
+                best = best.min(
+                    timed(|| {
+                        view = send(Order::Run { op: op.name.clone(), params: params.clone() });
+                        tessellation.update(&view.terrain, detail);
+                    })
+                    .as_secs_f64(),
+                );
+                if view.last_op_failed {
+                    return Err(view.message.text.clone());
+                }
+                // One that only selects would start from its own result.
+                if best > PATIENCE / 10.0 || view.steps_done == ready.steps_done {
+                    break;
+                }
+            }
+            Ok(best)
+        };
+        times.push(ops.iter().map(once).collect::<Vec<Result<f64, String>>>());
+    }
+    for (index, op) in ops.iter().enumerate() {
+        let own: Vec<f64> = times.iter().filter_map(|times| times[index].clone().ok()).collect();
+        let refusal = times.iter().find_map(|times| times[index].clone().err());
+        let details = json!({ "case": op.name, "all": own, "refused": refusal });
+        print("every_edit", own.last().copied().unwrap_or_default(), details, &[]);
     }
 }
 
@@ -136,7 +218,11 @@ pub fn save_load() {
     let painted = worlds::host().run_op("auto_paint", &bare, &Default::default()).unwrap().terrain;
     for (case, terrain) in [("net", bare), ("tiles", painted)] {
         let path = folder.path().join("a.drum");
-        let save = median(|| timed(|| std::fs::write(&path, drum::write(&terrain)).unwrap()));
+        let save = median(|| {
+            // As the peer does, so that freeing the old file is timed on neither side.
+            drop(std::fs::remove_file(&path));
+            timed(|| std::fs::write(&path, drum::write(&terrain)).unwrap())
+        });
         let load = median(|| timed(|| drop(files::open(std::slice::from_ref(&path), &[]).unwrap())));
         for (case, seconds) in [(format!("save_{case}"), save), (format!("load_{case}"), load)] {
             let theirs: Vec<_> = peers.iter().filter(|line| line["case"] == *case).cloned().collect();

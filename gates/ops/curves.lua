@@ -277,6 +277,55 @@ return {
     assert(math.abs(height(cave, 80, 80)) < 3)
   end,
 
+  ["a road that passes close to an arch does not cut into it"] = function()
+    local terrain = gate.sculpted(8)
+    ops.curve(terrain, { name = "arch", path = { { 128, 70 }, { 128, 190 } }, width = 20 })
+    terrain:select("patch", {})
+    ops.tunnel(terrain, { kind = "arch", rise = 70 })
+    local before = terrain:snapshot()
+    ops.curve(terrain, { name = "way", path = { { 10, 48 }, { 246, 48 } } })
+    ops.road(terrain)
+    local measured = 0
+    for _, patch in ipairs(before:all("patch")) do
+      local at = before:point(patch, 0.5, 0.5)
+      if at.z > 12 then
+        measured = measured + 1
+        gate.near(terrain:nearest(at).distance, 0, 0.2)
+      end
+    end
+    assert(measured > 50)
+    gate.near(height(terrain, 60, 45), height(terrain, 60, 51), 0.2)
+  end,
+
+  ["its mouths are round, and the ground outside them stays"] = function()
+    local terrain = gate.sculpted(8)
+    local before = terrain:snapshot()
+    ops.curve(terrain, { path = { { 128, 60 }, { 128, 200 } }, width = 16 })
+    terrain:select("patch", {})
+    ops.tunnel(terrain, { kind = "arch" })
+    local is_tube, lip = {}, {}
+    for _, patch in ipairs(terrain:with_attribute("patch", "tube")) do
+      is_tube[patch] = true
+    end
+    for _, patch in ipairs(terrain:all("patch")) do
+      for side = 1, is_tube[patch] and 0 or 4 do
+        local others, edge = terrain:across(patch, side), terrain:side(patch, side)
+        lip[#lip + 1] = is_tube[others[1] or 0] and terrain:edge(edge).vertices or nil
+      end
+      gate.near(is_tube[patch] and 0 or before:nearest((terrain:point(patch, 0.5, 0.5))).distance, 0, 0.15)
+    end
+    -- A rim of the grid's own edges turns by 90 degrees.
+    local heading = {}
+    for _, ends in ipairs(lip) do
+      local way = (terrain:vertex(ends[2]).position - terrain:vertex(ends[1]).position):unit()
+      for _, vertex in ipairs(ends) do
+        assert(math.abs(way:dot(heading[vertex] or way)) > math.cos(math.rad(55)))
+        heading[vertex] = way
+      end
+    end
+    assert(#lip > 16)
+  end,
+
   ["what cannot be a mouth is refused"] = function()
     local terrain = gate.sculpted(7)
     local function refuses(words, patches)

@@ -497,6 +497,24 @@ return {
     ops.tile_orders(bound, { t = 16 })
     bound:select_all("patch")
     gate.refuses("patch 1 would need more than 16 tiles", ops.balance_orders, bound)
+    select_patch(bound, 3)
+    ops.tile_orders(bound, { s = 2 })
+    bound:select_all("patch")
+    ops.balance_orders(bound)
+    gate.equal(bound:patch(3).order_s, bound:patch(2).order_s)
+  end,
+
+  unequal_tile_counts_are_a_problem_only_where_paint_must_cross = function()
+    local terrain = blank(gate.sculpted(2))
+    select_patch(terrain, 1)
+    ops.tile_orders(terrain, { s = 8, t = 8 })
+    terrain:select_all("patch")
+    ops.fill_tiles(terrain, { set = "grass" })
+    gate.equal({ #terrain:unlinked({ 1 }), ops.check_seams(terrain) }, { 2, {} })
+    select_patch(terrain, 1)
+    ops.fill_tiles(terrain, { set = "sand" })
+    terrain:select_all("patch")
+    gate.equal(#ops.check_seams(terrain), 2)
   end,
 
   flags_survive_splits_and_turns = function()

@@ -2,15 +2,17 @@
 
 mod parsers;
 
-use std::process::{Command, Stdio};
+use std::process::{Command as Process, Stdio};
 use std::time::Duration;
 
+use drumlin::document::{Command, Worker};
+use drumlin::workshop::Home;
 use fastrand::Rng;
 
 use crate::baking::files_in;
 use crate::banks::fixtures;
 use crate::meshes::{ascii, cuboid};
-use crate::support::{Folder, Running, assert_says, checkout};
+use crate::support::{Folder, Running, assert_says, checkout, wait_for};
 
 /// A small sound file of each format that is read, as `seeds/EXTENSION/a.EXTENSION`.
 fn seeds() -> (Folder, Vec<(String, Vec<u8>)>) {
@@ -75,7 +77,7 @@ fn no_reader_panics_on_a_damaged_file() {
 
 /// The binary, after a shell's `ulimit`. Returns its status and its messages.
 fn limited(folder: &Folder, limit: &str, words: &str) -> (Option<i32>, String) {
-    let mut shell = Command::new("sh");
+    let mut shell = Process::new("sh");
     shell.envs(folder.command().get_envs().filter_map(|(name, value)| Some((name, value?))));
     let line = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" {words}");
     let output = shell
@@ -165,6 +167,52 @@ fn a_process_that_is_killed_while_it_saves_leaves_the_old_file_or_the_new() {
         drop(running);
         assert!([2500, 3600].contains(&folder.open("a.drum").patches.len()));
     }
+}
+
+/// The process that the next test kills: an editor's worker that moves all its ground up a metre at a time.
+#[test]
+#[ignore = "another test runs it"]
+fn edits_until_it_is_killed() {
+    let Some(data) = std::env::var_os("DRUMLIN_VICTIM").map(std::path::PathBuf::from) else { return };
+    let (home, start) = (Home { config: data.join("config"), data }, std::time::Instant::now());
+    let mut worker = Worker::start(Default::default(), Some(home), || {});
+    worker.send(Command::Console(
+        "ops.grid(terrain, { width = 150, depth = 150 }) terrain:select_all('patch')".into(),
+    ));
+    while start.elapsed().as_secs() < 120 {
+        worker.send(Command::Console("ops.move(terrain, { delta = { 0, 0, 1 } })".into()));
+        wait_for("the move", || !worker.is_ahead_of(&worker.view()));
+    }
+}
+
+#[test]
+fn an_editor_that_is_killed_while_it_autosaves_leaves_the_last_autosave_whole() {
+    let caught_writing = |delay: u64| {
+        let folder = Folder::new();
+        let mut victim = Process::new(std::env::current_exe().unwrap());
+        victim.args(["--ignored", "edits_until_it_is_killed"]).env("DRUMLIN_VICTIM", folder.home().data);
+        let running = Running(victim.stdout(Stdio::null()).spawn().unwrap());
+        let find = |end: &str| {
+            let folders = folder.home().recovery().read_dir().into_iter().flatten().flatten();
+            let mut files = folders.flat_map(|own| own.path().read_dir().unwrap().flatten());
+            files
+                .find(|file| {
+                    file.file_name().to_string_lossy().ends_with(end)
+                        && file.metadata().is_ok_and(|about| about.len() > 1000)
+                })
+                .map(|file| file.path())
+        };
+        wait_for("the first autosave", || find("work.drum").is_some());
+        let start = std::time::Instant::now();
+        while find(".tmp").is_none() && start.elapsed().as_secs() < 5 {}
+        std::thread::sleep(Duration::from_micros(delay));
+        drop(running);
+        let terrain = drumlin::files::open(&[find("work.drum").unwrap()], &[]).unwrap().terrain;
+        let heights = terrain.bounds(terrain.patches.ids());
+        assert!(terrain.patches.len() == 22_500 && heights.size().z == 0.0);
+        find(".tmp").is_some()
+    };
+    assert!([0, 0, 200, 2000].map(caught_writing).contains(&true) || (0..20).any(|_| caught_writing(0)));
 }
 
 #[test]

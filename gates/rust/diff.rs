@@ -131,7 +131,7 @@ fn documents_differ_in_all_that_they_save() {
         (
             "ops.move(terrain, { delta = { 0, 0, 1 } }) terrain:activate_layer('bumps')
             ops.move(terrain, { delta = { 0, 0, -1 } }) terrain:activate_layer()",
-            "zone: 4 with other layers\n",
+            "terrain  4 with other layers\n",
         ),
         ("ops.curve(terrain, { name = 'way', path = { { 1, 1 }, { 9, 9 } } })", "curve 'way' was added"),
         ("terrain:set_attribute('vertex', 1, 'mark', 2)", "1 with other attributes"),

@@ -13,7 +13,7 @@ use fastrand::Rng;
 use glam::DVec3;
 
 use crate::corpus::{checker, open, zone_files};
-use crate::support::{Folder, made};
+use crate::support::{Folder, checkout, made};
 use crate::tessellation::{
     assert_chunks_are_sound, assert_watertight, assert_within, mesh_triangles, triangulate,
 };
@@ -38,7 +38,13 @@ const TOPOLOGY: [&str; 17] = [
     "mirror",
 ];
 
+fn place(random: &mut Rng, terrain: &Terrain) -> DVec3 {
+    let patch = terrain.patches.ids().nth(random.usize(..terrain.patches.len().max(1)));
+    patch.map(|patch| terrain.shape().net(patch).point(random.f64(), random.f64())).unwrap_or_default()
+}
+
 fn value(random: &mut Rng, param: &Param, terrain: &Terrain) -> ParamValue {
+    let file = |name: &str| ParamValue::Text(checkout("gates/fixtures").join(name).display().to_string());
     let mut number = |reach: f64| (random.f64() * 2.0 - 1.0) * reach;
     match param.kind {
         ParamKind::Vector if param.min.is_some() => {
@@ -57,17 +63,30 @@ fn value(random: &mut Rng, param: &Param, terrain: &Terrain) -> ParamValue {
         // Patches that stretch from a far cell to the origin are past what chunks hold exactly.
         ParamKind::Text if param.name == "cell" => ParamValue::Text(format!("{}_AC", random.u8(2..5))),
         ParamKind::Text => ParamValue::Text(format!("{}_A{}", random.u8(20..200), random.uppercase())),
-        ParamKind::File | ParamKind::Image | ParamKind::Mask => ParamValue::Text(String::new()),
-        ParamKind::Bank | ParamKind::Rules => param.default.clone().unwrap(),
+        ParamKind::Image => file(random.choice(["ramp.png", "waves.png"]).unwrap()),
+        ParamKind::Mesh => file("wedge.obj"),
+        ParamKind::Data => file("boxes.json"),
+        ParamKind::Mask => ParamValue::Text(
+            random.choice(["", "slope(0, 20)", "selection or noise(30)"]).unwrap().to_owned(),
+        ),
+        ParamKind::File | ParamKind::Camera => ParamValue::Text(String::new()),
+        ParamKind::Curve => ParamValue::Text(
+            random.choice(terrain.curves()).map(|curve| curve.name.clone()).unwrap_or_default(),
+        ),
+        ParamKind::Object => ParamValue::Text(
+            random.choice(terrain.objects().as_slice()).map(|object| object.name.clone()).unwrap_or_default(),
+        ),
+        ParamKind::Pair => ParamValue::Pair([0; 2].map(|_| random.u8(..5).into())),
+        ParamKind::Point => ParamValue::Vector(place(random, terrain)),
+        ParamKind::Bank | ParamKind::Rules | ParamKind::Falloff => param.default.clone().unwrap(),
         ParamKind::TileSet => ParamValue::Text(random.u8(..5).to_string()),
         ParamKind::Color => ParamValue::Vector(DVec3::from([0; 3].map(|_| random.u8(..).into()))),
         ParamKind::Path => {
-            let net = terrain
-                .shape()
-                .net(terrain.patches.ids().nth(random.usize(..terrain.patches.len())).unwrap());
-            ParamValue::Path(StrokePath(vec![
-                [0; 2].map(|_| net.point(random.f64(), random.f64()).into()).into(),
-            ]))
+            let (from, to) = (place(random, terrain), place(random, terrain));
+            ParamValue::Path(StrokePath(vec![vec![
+                from.into(),
+                (from + (to - from).clamp_length_max(150.0)).into(),
+            ]]))
         }
         ParamKind::Number if param.max == Some(1.0) => ParamValue::Number(random.f64()),
         ParamKind::Number => ParamValue::Number(number(1.5)),
@@ -108,6 +127,7 @@ fn select_for(random: &mut Rng, op: &OpInfo, terrain: &mut Terrain) {
             };
             (Level::Vertex, some(terrain.vertices.ids().filter(is_spanned).map(Id::number).collect(), 1))
         }
+        "tunnel" | "road" if !terrain.curves().is_empty() => (Level::Patch, Vec::new()),
         "target_weld" => (Level::Vertex, some(vertices(with_role(Role::Open)), 2)),
         "weld" => (Level::Vertex, vertices(with_role(Role::Open))),
         _ => {
@@ -128,8 +148,10 @@ fn select_for(random: &mut Rng, op: &OpInfo, terrain: &mut Terrain) {
         }
     };
     terrain.select(level, numbers, SelectMode::Replace);
-    if ["move", "rotate", "scale"].contains(&op.name.as_str()) && random.u8(..3) == 0 {
-        let patch = Id::at(random.choice(terrain.numbers(Level::Patch)).unwrap() as usize);
+    if ["move", "rotate", "scale"].contains(&op.name.as_str())
+        && random.u8(..3) == 0
+        && let Some(patch) = random.choice(terrain.numbers(Level::Patch)).and_then(Id::new)
+    {
         terrain.select_controls(
             random.choose_multiple(terrain.controls_of(patch).into_iter().flatten(), 3),
             SelectMode::Replace,
@@ -143,11 +165,22 @@ fn try_op(random: &mut Rng, host: &Host, op: &OpInfo, document: &mut Document) -
     let (before, mut params) = (document.terrain().clone(), Params::new());
     for param in op.params.iter().filter(|param| param.default.is_some() || param.kind != ParamKind::Integer)
     {
-        if random.bool()
-            || matches!(param.kind, ParamKind::Vector | ParamKind::Zone | ParamKind::Angle)
-                && param.name != "from"
-        {
-            params.insert(param.name.clone(), value(random, param, &before));
+        let is_needed = matches!(param.kind, ParamKind::Vector | ParamKind::Zone | ParamKind::Angle)
+            && param.name != "from"
+            || param.kind.is_imported()
+            || param.kind.is_place()
+            || param.name == "tolerance"
+            || op.name == "maze" && param.kind == ParamKind::Integer;
+        if random.bool() || is_needed {
+            let drawn = Params::from([(param.name.clone(), value(random, param, &before))]);
+            params.extend(
+                Some(drawn)
+                    .filter(|drawn| {
+                        drumlin::script::param::complete(std::slice::from_ref(param), drawn).is_ok()
+                    })
+                    .into_iter()
+                    .flatten(),
+            );
         }
     }
     match document.run(host, &op.name, &params) {
@@ -160,8 +193,18 @@ fn try_op(random: &mut Rng, host: &Host, op: &OpInfo, document: &mut Document) -
     }
 }
 
-/// Those that sculpt need strokes and curves, and have a random run of their own. Objects change no ground.
-fn modelling_ops(host: &Host) -> Vec<std::sync::Arc<OpInfo>> {
+type Ops = Vec<std::sync::Arc<OpInfo>>;
+
+/// All that a user can run on a document.
+fn all_ops(host: &Host) -> Ops {
+    host.ops()
+        .into_iter()
+        .filter(|op| op.exports.is_empty() && ![Purpose::Follow, Purpose::Picture].contains(&op.purpose))
+        .collect()
+}
+
+/// The others take a hundred times as long.
+fn modelling_ops(host: &Host) -> Ops {
     host.ops()
         .into_iter()
         .filter(|op| {
@@ -186,14 +229,14 @@ fn by_patch(tessellation: &Tessellation) -> Vec<DVec3> {
 }
 
 /// Returns how often each op changed something.
-fn long_run(start: &Terrain, seed: u64, steps: usize) -> BTreeMap<String, usize> {
+fn long_run(start: &Terrain, ops: fn(&Host) -> Ops, seed: u64, steps: usize) -> BTreeMap<String, usize> {
     let (host, mut random) = (Host::new(&HostOptions::default()).unwrap(), Rng::with_seed(seed));
     let (mut document, mut tessellation, mut counts) =
         (Document::new(start.clone(), None), Tessellation::default(), BTreeMap::new());
     // Displacement takes the rim off its curves, where cracks are told from it.
     tessellation.is_smooth = true;
     let mut displaced = Tessellation::default();
-    let (ops, mut history) = (modelling_ops(&host), vec![start.clone()]);
+    let (ops, mut history) = (ops(&host), vec![start.clone()]);
     for step in 0..steps {
         let op = random.choice(&ops).unwrap();
         if try_op(&mut random, &host, op, &mut document) {
@@ -217,7 +260,7 @@ fn long_run(start: &Terrain, seed: u64, steps: usize) -> BTreeMap<String, usize>
             Detail::View { eye: start.shape().vertex(Id::at(1)), pixel_angle: 0.02 },
         );
         displaced.update(document.terrain(), Detail::Segments(4));
-        if step % 100 == 99 {
+        if step % 100 == 99 || step + 1 == steps {
             let mut fresh = Tessellation::default();
             fresh.update(document.terrain(), Detail::Segments(4));
             assert!(
@@ -228,9 +271,9 @@ fn long_run(start: &Terrain, seed: u64, steps: usize) -> BTreeMap<String, usize>
                 "seed {seed}, step {step}"
             );
             assert_chunks_are_sound(&tessellation);
-            let mut reopened = Terrain::default();
-            drum::read(&drum::write(document.terrain()), &mut reopened).unwrap();
-            assert!(reopened.same_data(document.terrain()), "seed {seed}, step {step}");
+            let folder = Folder::new();
+            folder.save("a.drum", document.terrain());
+            assert!(folder.open("a.drum").same_data(document.terrain()), "seed {seed}, step {step}");
         }
     }
     let end = document.terrain().clone();
@@ -252,29 +295,61 @@ fn two_zones() -> Terrain {
     )
 }
 
-/// A million ops, or as many thousand as `DRUMLIN_SOAK` says.
-#[test]
-#[ignore = "takes many minutes"]
-fn soak() {
-    let (start, count) =
-        (two_zones(), std::env::var("DRUMLIN_SOAK").map_or(1000, |count| count.parse().unwrap()));
-    let run =
-        |seed: u64| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| long_run(&start, seed, 200)));
-    let (mut changed, mut failed) = (0, Vec::new());
-    for seed in 100..100 + 5 * count {
-        match run(seed) {
-            Ok(counts) => changed += counts.values().sum::<usize>(),
-            Err(_) => failed.push(seed),
+/// So many thousand ops, or as many as `DRUMLIN_SOAK` says, from the seed `DRUMLIN_SEED`.
+fn soak(starts: &[Terrain], ops: fn(&Host) -> Ops, thousands: u64, steps: u64) {
+    let number = |name: &str, usual: u64| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
+    let (thousands, first) = (number("DRUMLIN_SOAK", thousands), number("DRUMLIN_SEED", 100));
+    let (mut changed, mut failed) = (BTreeMap::<String, usize>::new(), Vec::new());
+    for seed in first..first + 1000 * thousands / steps {
+        let run = || long_run(&starts[seed as usize % starts.len()], ops, seed, steps as usize);
+        match std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)) {
+            Ok(counts) => counts.into_iter().for_each(|(op, count)| *changed.entry(op).or_default() += count),
+            Err(_) => {
+                println!("seed {seed} failed");
+                failed.push(seed)
+            }
         }
     }
-    println!("{changed} of {count} thousand ops changed the terrain");
+    println!(
+        "{} of {thousands} thousand ops changed the terrain: {changed:?}",
+        changed.values().sum::<usize>()
+    );
     assert_eq!(failed, [0; 0]);
+}
+
+/// Sculpted ground with a curve, and tiles with a wall.
+fn mixed_starts() -> [Terrain; 2] {
+    [
+        made(
+            "terrain = gate.sculpted(4) ops.curve(terrain, { path = { { 30, 30 }, { 60, 70 }, { 100, 95 } } })",
+        ),
+        made("ops.maze(terrain, { width = 3, depth = 3 })"),
+    ]
+}
+
+#[test]
+#[ignore = "takes many minutes"]
+fn soak_modelling() {
+    soak(&[two_zones()], modelling_ops, 1000, 200);
+}
+
+#[test]
+#[ignore = "takes many minutes"]
+fn soak_everything() {
+    soak(&mixed_starts(), all_ops, 100, 100);
+}
+
+#[test]
+fn ops_of_every_group_in_any_order_keep_every_invariant() {
+    for (seed, start) in (0..).zip(mixed_starts()) {
+        assert!(long_run(&start, all_ops, seed, 150).len() > 20);
+    }
 }
 
 #[test]
 fn long_runs_on_sculpted_ground_keep_every_invariant_and_undo_to_the_first_bytes() {
     let start = two_zones();
-    let runs: Vec<_> = (0..6).map(|seed| long_run(&start, seed, 900)).collect();
+    let runs: Vec<_> = (0..6).map(|seed| long_run(&start, modelling_ops, seed, 900)).collect();
     let ops = modelling_ops(&Host::new(&HostOptions::default()).unwrap());
     for op in ops.iter().filter(|op| {
         op.purpose == Purpose::Edit && !["release_links", "use_bank"].contains(&op.name.as_str())
@@ -307,7 +382,7 @@ mod corpus {
     #[test]
     #[ignore = "needs the corpus"]
     fn long_runs_keep_every_invariant_and_undo_to_the_first_bytes() {
-        (0..2).for_each(|seed| assert!(long_run(&open(&zone_files()), seed, 500).len() > 20));
+        (0..2).for_each(|seed| assert!(long_run(&open(&zone_files()), modelling_ops, seed, 500).len() > 20));
     }
 
     /// With all zones open, and with one alone, which is checked beside its untouched neighbours.

@@ -173,11 +173,10 @@ end
 ---@return Bake
 function baking.start(terrain, p, out)
   local bake = setmetatable(
-    { terrain = terrain:snapshot(), out = out, warnings = {}, seconds = {}, nested = 0, known = {} },
+    { terrain = terrain:unhidden(), out = out, warnings = {}, seconds = {}, nested = 0, known = {} },
     Bake
   ) --[[@as Bake]]
   terrain = bake.terrain
-  terrain:set_hidden(terrain:hidden(), false)
   bake.patches = chunks.exported(terrain)
   local file = out and out.file or "level.glb"
   local o = bake_options.settle(terrain, p, file, function(sentence)

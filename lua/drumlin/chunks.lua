@@ -32,8 +32,7 @@ local NEAR = 4096
 ---@param terrain Terrain
 ---@return integer[]
 function chunks.exported(terrain)
-  local copy = terrain:snapshot()
-  copy:set_hidden(copy:hidden(), false)
+  local copy = terrain:unhidden()
   copy:select_all("patch")
   local patches = copy:selected("patch")
   return #patches > 0 and patches or refuse("there is no ground to write, or all of it is frozen")

@@ -84,8 +84,7 @@ end
 ---@return Curve[]
 function followers.over(terrain, patches)
   local found, is_changed = {}, region.set_of(region.around(terrain, patches))
-  terrain = terrain:snapshot()
-  terrain:set_hidden(terrain:hidden(), false)
+  terrain = terrain:unhidden()
   for _, followed in ipairs(followers.all(terrain)) do
     local line, widest = {}, 0
     for index, sample in ipairs((curve.trace(terrain, followed))) do

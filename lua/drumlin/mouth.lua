@@ -6,6 +6,9 @@ local vec3 = require("drumlin.vec3")
 
 local mouth = {}
 
+-- The { s, t } of the middle of each side.
+local MIDDLES = { { 0, 0.5 }, { 0.5, 1 }, { 1, 0.5 }, { 0.5, 0 } }
+
 --- A side of the hole, running as a patch inside it would.
 ---@class MouthSide
 ---@field edge integer
@@ -14,6 +17,8 @@ local mouth = {}
 ---@field tiles integer
 ---@field zone integer
 ---@field position Vec3 of `from`
+---@field normal Vec3 of the ground there
+---@field across Vec3 from one side of the patch inside to the other
 ---@field inward Vec3 the way that the ground would go on from there
 
 ---@class Mouth
@@ -25,6 +30,7 @@ local mouth = {}
 ---@field normal Vec3
 ---@field radius number to its furthest corner
 ---@field clearance number to its nearest side
+---@field collar? integer[] the patches that lead to it from a wider mouth, which is open already
 
 --- Where the hole's own patch is a host, the sides are the fine edges outside. A fine edge inside
 --- stays bound, for the tube to take its patch's place.
@@ -47,6 +53,7 @@ local function loose_sides(terrain, made)
           own = { edge = theirs.edge, from = theirs.to, to = theirs.from, tiles = theirs.tiles }
         end
         own.zone = terrain:patch(patch).zone
+        own.across = (terrain:point(patch, 0.5, 0.5) - terrain:point(patch, unpack(MIDDLES[index]))) * 2
         sides[#sides + 1] = not made.patches[other] and own or nil
       end
     end
@@ -93,7 +100,8 @@ function mouth.of(terrain, patches)
     local behind = terrain
       :offset(control.handle_at(terrain, made.sides[(index - 2) % #made.sides + 1].edge, side.from))
       :unit()
-    side.inward = vec3(terrain:normal(side.from)):cross(ahead - behind):unit()
+    side.normal = vec3(terrain:normal(side.from))
+    side.inward = side.normal:cross(ahead - behind):unit()
   end
   made.center = sum / length
   for index, side in ipairs(made.sides) do
@@ -119,7 +127,10 @@ local function pierced(terrain, center, ahead, half, margin)
       for _, other in ipairs((terrain:across(patch, index))) do
         local offset = terrain:point(other, 0.5, 0.5) - center
         local is_inside = (offset:dot(side) / half[1]) ^ 2 + (offset:dot(up) / half[2]) ^ 2 < margin ^ 2
-        inside[#inside + 1] = is_inside and offset:length() < 4 * math.max(half[1], half[2]) and other or nil
+        inside[#inside + 1] = is_inside
+            and offset:length() < 1.6 * margin * math.max(half[1], half[2])
+            and other
+          or nil
       end
     end
     return inside
@@ -150,23 +161,31 @@ end
 ---@param center Vec3
 ---@param ahead Vec3
 ---@param half number[] its half width and half height
+---@param count_faults fun(tried: Mouth): integer of a few sizes, the first with the fewest is taken
 ---@return Mouth
-function mouth.at(terrain, center, ahead, half)
-  local patches
-  -- At some sizes the rim happens to touch itself.
-  for _, margin in ipairs({ 1.2, 1.3, 1.1, 1.45, 1 }) do
-    patches = pierced(terrain, center, ahead, half, margin)
-    if not refusal_of(mouth.of, terrain, patches) then
+function mouth.at(terrain, center, ahead, half, count_faults)
+  local best, fewest = nil, math.huge
+  for _, margin in ipairs({ 1.5, 1.6, 1.4, 1.7, 1.3, 1.85, 1.2, 1 }) do
+    local patches = pierced(terrain, center, ahead, half, margin)
+    -- At some sizes the rim happens to touch itself.
+    local is_whole = (margin > 1.25 or not best) and not refusal_of(mouth.of, terrain, patches)
+    local tried = is_whole and mouth.of(terrain, patches)
+    local faults = tried and count_faults(tried) or math.huge
+    best, fewest = faults < fewest and tried or best, math.min(faults, fewest)
+    if fewest == 0 then
       break
     end
   end
-  return mouth.of(terrain, patches)
+  return best or mouth.of(terrain, pierced(terrain, center, ahead, half, 1))
 end
 
 --- Takes its patches away. Its sides are left open, to be built on before the op ends.
 ---@param terrain Terrain
 ---@param opened Mouth
 function mouth.open(terrain, opened)
+  if opened.collar then
+    return
+  end
   for _, host in ipairs(opened.hosts) do
     terrain:unbind(host)
   end

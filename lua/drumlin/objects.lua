@@ -106,7 +106,7 @@ function objects.node(object, sizes)
   end
 end
 
---- Those that are shown. The viewport draws this.
+--- Those that are shown.
 ---@param terrain Terrain
 ---@param kinds? table<string, boolean> otherwise all
 ---@param sizes? { text: number?, detail: number? }
@@ -123,6 +123,13 @@ function objects.scene(terrain, kinds, sizes)
     nodes[#nodes + 1] = node or is_shown and objects.node(object, sizes) or nil
   end
   return scene.group(nodes)
+end
+
+--- What the viewport draws, and whether an edit of the ground can change that.
+---@param terrain Terrain
+---@return Node, boolean
+function objects.scenery(terrain)
+  return objects.scene(terrain), #objects.of_kind(terrain, "props") > 0
 end
 
 return objects

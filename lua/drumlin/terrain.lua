@@ -131,6 +131,15 @@ function Terrain:sculpt(move, p)
   require("drumlin.sculpt").displace(self, p or {}, move)
 end
 
+--- A snapshot in which nothing is hidden.
+---@return Terrain
+function Terrain:unhidden()
+  check_colon(self)
+  local copy = self:snapshot()
+  copy:set_hidden(copy:hidden(), false)
+  return copy
+end
+
 --- Moves a few controls, each by its own vector.
 ---@param changes table<Control, Vec3>
 ---@param meaning? Meaning

@@ -1,6 +1,7 @@
 --- Builds a tube of patches from one mouth to another, ring by ring.
 
 local control = require("drumlin.control")
+local lip = require("drumlin.lip")
 local mouth = require("drumlin.mouth")
 local paint = require("drumlin.paint")
 local vec3 = require("drumlin.vec3")
@@ -9,6 +10,9 @@ local tube = {}
 
 local TURN = 2 * math.pi
 
+--- An attribute of the patches of a tube.
+tube.MARK = "tube"
+
 --- A cross-section: an ellipse with these half axes, square to `ahead`.
 ---@alias Section { center: Vec3, ahead: Vec3, side: Vec3, up: Vec3 }
 
@@ -16,14 +20,16 @@ local TURN = 2 * math.pi
 ---@field sections Section[]
 ---@field step number between them
 ---@field floor number from 0 for an ellipse to 1 for a flat bottom
+---@field rounding number of its lips, from 0 to 1
 
 --- The sections along a line. They are level at its middle, and twist as little as can be.
 ---@param samples Sample[]
 ---@param step number between them
 ---@param aspect number
 ---@param floor number
+---@param rounding number
 ---@return Way
-function tube.way(samples, step, aspect, floor)
+function tube.way(samples, step, aspect, floor, rounding)
   local sections, middle = {}, math.ceil(#samples / 2)
   for pass = 1, #samples do
     local index = pass <= middle and middle + 1 - pass or pass
@@ -41,7 +47,7 @@ function tube.way(samples, step, aspect, floor)
       up = side:cross(ahead) * aspect,
     }
   end
-  return { sections = sections, step = step, floor = floor }
+  return { sections = sections, step = step, floor = floor, rounding = rounding }
 end
 
 --- A point of the tube's wall, and how it moves with the angle.
@@ -72,17 +78,18 @@ end
 --- A mouth as a ring, with angles that go once round, evenly by length, and as near as that allows to
 --- where its vertices lie. Also how far along the way its rim reaches, and which way round it goes.
 ---@param of Mouth
----@param section Section
+---@param way Way
 ---@param is_last boolean then it is walked backwards, to go round as the first does
 ---@return Node[] ring, number depth, number winding
-local function rim_ring(of, section, is_last)
+local function rim_ring(of, way, is_last)
+  local section = way.sections[is_last and #way.sections or 1]
   local ring, places, depth, count = {}, {}, 0, #of.sides
   for index = 1, count do
     local corner = of.sides[is_last and (1 - index) % count + 1 or index]
     local side, offset = of.sides[is_last and -index % count + 1 or index], corner.position - of.center
     ring[index] =
       { vertex = corner.from, edge = side.edge, tiles = side.tiles, zone = side.zone, onward = corner.inward }
-    ring[index].lip = 0.45 * math.min(offset:length(), 1.5 * of.clearance)
+    ring[index].lip = (0.15 + 0.4 * way.rounding) * math.min(offset:length(), 1.5 * of.clearance)
     places[index] = vec3(offset:dot(section.side:unit()), offset:dot(section.up:unit()), 0)
     depth = math.max(depth, offset:dot(section.ahead) * (is_last and -1 or 1))
   end
@@ -150,6 +157,58 @@ local function band(terrain, near, far)
     to.patch = terrain:add_patch({ from.edge, rungs[index % #near + 1], to.edge, rungs[index] }, owner.zone)
     terrain:set("patch", to.patch, { order_s = paint.order_covering(total / #near), order_t = owner.tiles })
   end
+end
+
+--- Opens a mouth, and lays a collar of patches on the ground from its rim to a smooth loop. A tube that began
+--- on the rim would carry the corners of the patches there along as ridges.
+---@param terrain Terrain
+---@param ground Terrain as it was before any mouth was opened
+---@param of Mouth
+---@return Mouth narrower
+function tube.collar(terrain, ground, of)
+  local loop, outer, inner, narrower = lip.inside(ground, of), {}, {}, table.clone(of)
+  mouth.open(terrain, of)
+  for index, side in ipairs(of.sides) do
+    local rung, normal = loop[index].position - side.position, loop[index].normal
+    local vertex = terrain:add_vertex(rung, { [control.vertex(side.from)] = 1 })
+    local onward = (rung - side.normal * rung:dot(side.normal)):unit()
+    outer[index] = {
+      vertex = side.from,
+      edge = side.edge,
+      tiles = side.tiles,
+      zone = side.zone,
+      onward = (onward + side.inward / 2):unit(),
+      lip = math.huge,
+    }
+    inner[index] = { vertex = vertex, onward = (rung - normal * rung:dot(normal)):unit() }
+  end
+  narrower.sides, narrower.radius, narrower.clearance = {}, 0, math.huge
+  for index, node in ipairs(inner) do
+    local following, place = index % #inner + 1, loop[index]
+    local arm = (loop[following].position - place.position):length() / (3 * math.cos(TURN / 4 / #loop) ^ 2)
+    local away = (place.position - of.center):length()
+    node.edge = terrain:add_edge(node.vertex, inner[following].vertex)
+    aim(terrain, node.edge, 1, node.vertex, place.along * arm)
+    aim(terrain, node.edge, 2, inner[following].vertex, loop[following].along * -arm)
+    narrower.sides[index] = {
+      edge = node.edge,
+      from = node.vertex,
+      to = inner[following].vertex,
+      tiles = outer[index].tiles,
+      zone = outer[index].zone,
+      position = place.position,
+      normal = place.normal,
+      across = of.sides[index].across,
+      inward = place.normal:cross(place.along),
+    }
+    narrower.radius, narrower.clearance = math.max(narrower.radius, away), math.min(narrower.clearance, away)
+  end
+  band(terrain, outer, inner)
+  narrower.collar = {}
+  for index, node in ipairs(inner) do
+    narrower.collar[index] = node.patch
+  end
+  return narrower
 end
 
 --- New vertices and edges round the wall, one for each node of the last ring.
@@ -257,8 +316,8 @@ end
 ---@return integer[] patches of the tube
 function tube.build(terrain, first, last, way)
   local sections, length = way.sections, (#way.sections - 1) * way.step
-  local ring, near_depth, winding = rim_ring(first, sections[1], false)
-  local far, far_depth, far_winding = rim_ring(last, sections[#sections], true)
+  local ring, near_depth, winding = rim_ring(first, way, false)
+  local far, far_depth, far_winding = rim_ring(last, way, true)
   local width = 2 * sections[math.ceil(#sections / 2)].side:length()
   local from, to = near_depth + 0.5 * first.clearance, length - far_depth - 0.5 * last.clearance
   if to - from < width / 4 or winding ~= far_winding then

@@ -8,6 +8,7 @@ local param = require("drumlin.param")
 local path = require("drumlin.path")
 local refine = require("drumlin.refine")
 local sculpt = require("drumlin.sculpt")
+local tube = require("drumlin.tube")
 
 ---@class RoadParams: SculptParams
 ---@field curve string
@@ -57,7 +58,7 @@ end
 ---@param bed_near fun(x: number, y: number): number?, boolean? its height, and whether it does there
 ---@return table<integer, number> weights by point, with nil for 1
 local function own_sheet(points, any_under, bed_near)
-  local covered = {}
+  local covered, is_tube = {}, {}
   ---@param x number
   ---@param y number
   ---@return number
@@ -72,13 +73,18 @@ local function own_sheet(points, any_under, bed_near)
       end
     end
   end
+  for _, patch in ipairs(points.terrain:with_attribute("patch", tube.MARK)) do
+    for _, point in ipairs(points.points:points_of(patch) or {}) do
+      is_tube[point] = true
+    end
+  end
   return points:fade_from(4, function(point)
     local x, y, z = points:position(point)
     local has_sheets = covered[cell(x, y)]
-    if has_sheets or any_under then
+    if has_sheets or any_under or is_tube[point] then
       local bed, is_under = bed_near(x, y)
-      -- In a tunnel there are no banks, and only the floor is evened out.
-      return is_under and math.abs(z - bed) > TUNNEL_FLOOR
+      -- In a tunnel and on an arch there are no banks, and only the floor is evened out.
+      return (is_under or is_tube[point]) and math.abs(z - (bed or math.huge)) > TUNNEL_FLOOR
         or bed and has_sheets and math.abs((path.ground_at(points.terrain, x, y, bed) or z) - z) > 0.1
     end
   end)

@@ -5,6 +5,7 @@ local param = require("drumlin.param")
 local region = require("drumlin.region")
 local route = require("drumlin.route")
 local tube = require("drumlin.tube")
+local vec3 = require("drumlin.vec3")
 
 ---@class TunnelParams
 ---@field curve string
@@ -16,6 +17,16 @@ local tube = require("drumlin.tube")
 ---@field roughness number
 ---@field rounding number
 ---@field seed integer
+
+---@param terrain Terrain
+---@param tried Mouth
+---@return integer
+local function folds_in_collar(terrain, tried)
+  local trial = terrain:snapshot()
+  trial:select("patch", assert(tube.collar(trial, terrain, tried).collar))
+  trial:drop_unused()
+  return #quietly(ops.check_facing, trial)
+end
 
 --- Mouths at the two ends of the curve.
 ---@param terrain Terrain
@@ -40,7 +51,15 @@ local function mouths_of_curve(terrain, p)
     else
       local facing = region.facing(terrain, terrain:patches_near({ hit.position }, width / 2))
       local ahead = route.heading(facing, places[3 - which] - places[which], is_arch)
-      mouths[which] = mouth.at(terrain, hit.position, ahead, { width / 2, p.aspect * width / 2 })
+      mouths[which] = mouth.at(
+        terrain,
+        hit.position,
+        ahead,
+        { width / 2, p.aspect * width / 2 },
+        function(tried)
+          return p.rounding > 0 and folds_in_collar(terrain, tried) or 0
+        end
+      )
     end
   end
   return mouths
@@ -98,28 +117,39 @@ local function warn_of_breaks(terrain, before, patches, mouths)
   end
 end
 
---- Roughens the tube, which is selected, and rounds off the corners that patches left at its mouths.
+---@param at Vec3
+---@param x number
+---@param y number
+---@param z number
+---@return number
+local function squared_distance(at, x, y, z)
+  return (at.x - x) ^ 2 + (at.y - y) ^ 2 + (at.z - z) ^ 2
+end
+
+--- Roughens the tube, which is selected. That fades out towards the mouths, where it would pucker the ground.
 ---@param terrain Terrain
 ---@param mouths Mouth[]
----@param width number
+---@param way Way
 ---@param p TunnelParams
-local function weather(terrain, mouths, width, p)
-  if p.roughness > 0 then
-    terrain:sculpt(function(x, y, z, nx, ny, nz)
-      -- Squashed, so that it lies in beds as rock does.
-      local metres = 0.4 * width * p.roughness * ease.noise(p.seed, 3, 1.4 * width, x, y, 2 * z)
-      return metres * nx, metres * ny, metres * nz
-    end)
-  end
-  for _, rounded in ipairs(p.rounding > 0 and mouths or {}) do
-    local rim = { rounded.sides[#rounded.sides].position }
-    for _, side in ipairs(rounded.sides) do
-      table.insert(rim, side.position)
+local function roughen(terrain, mouths, way, p)
+  local width = 2 * way.sections[math.ceil(#way.sections / 2)].side:length()
+  terrain:sculpt(function(x, y, z)
+    local from_lip, least, own = math.huge, math.huge, way.sections[1]
+    for _, each in ipairs(mouths) do
+      for _, side in ipairs(each.sides) do
+        from_lip = math.min(from_lip, squared_distance(side.position, x, y, z))
+      end
     end
-    local radius = math.max(1.3 * rounded.clearance, 4)
-    local passes = math.clamp(math.ceil(p.rounding * radius ^ 2 / 2), 1, 400)
-    ops.relax(terrain, { path = rim, radius = radius, falloff = "smooth", passes = passes })
-  end
+    for _, section in ipairs(way.sections) do
+      local away = squared_distance(section.center, x, y, z)
+      own, least = away < least and section or own, math.min(away, least)
+    end
+    -- Along the normal, the corners of a flat floor would fold. The noise is squashed, to lie in beds as rock does.
+    local out = vec3(x, y, z) - own.center
+    local share = 0.8 * p.roughness * ease.noise(p.seed, 3, 1.4 * width, x, y, 2 * z)
+    share = share * ease.step(0.25 * width, 1.2 * width, math.sqrt(from_lip))
+    return ((out - own.ahead * out:dot(own.ahead)) * share):unpack()
+  end)
   if #terrain:residuals().patches > 0 then
     ops.refine(terrain, { tolerance = width / 30, smallest = width / 8 })
     terrain:drop_ghost()
@@ -153,7 +183,7 @@ return {
       default = 0.5,
       min = 0,
       max = 1,
-      doc = "How much the mouths are worn round. At 0 the ground about them stays",
+      doc = "How much the mouths are worn round. At 0 they keep the corners of the patches",
     }),
     param.seed("seed", { doc = "Another number gives other rock" }),
   },
@@ -164,14 +194,30 @@ return {
     local count = terrain:count("patch")
     local first, last = mouths_for(terrain, p)
     local samples, step, is_arch = route.between(terrain, first, last, p)
-    local way = tube.way(samples, step, p.aspect, is_arch and 0 or p.floor)
+    local way = tube.way(samples, step, p.aspect, is_arch and 0 or p.floor, p.rounding)
     local before = terrain:snapshot()
+    if p.rounding > 0 then
+      first, last = tube.collar(terrain, before, first), tube.collar(terrain, before, last)
+    end
     local patches = tube.build(terrain, first, last, way)
     if not is_arch then
       warn_of_breaks(terrain, before, patches, { first, last })
     end
     terrain:select("patch", patches)
-    quietly(weather, terrain, { first, last }, samples[math.ceil(#samples / 2)][4], p)
+    terrain:set_attribute("patch", patches, tube.MARK, true)
+    if p.roughness > 0 then
+      quietly(roughen, terrain, { first, last }, way, p)
+    end
+    terrain:select("patch", first.collar or {}, "add")
+    terrain:select("patch", last.collar or {}, "add")
+    local fold = quietly(ops.check_facing, terrain)[1]
+    if fold then
+      report(
+        ("It has a fold at (%.0f, %.0f): move its end a little, or relax it there."):format(
+          terrain:point(fold.patch, 0.5, 0.5):unpack()
+        )
+      )
+    end
     terrain:select("patch", {})
     report(
       ("It is %.0f m long, and adds %d patches."):format(

@@ -23,12 +23,18 @@ fn next(side: usize) -> usize {
 
 impl Triangulation {
     pub fn new(stretch: I64Vec2) -> Self {
+        /// Most patches need no more, and growing takes as long as adding.
+        fn roomy<T: Copy>(first: &[T], room: usize) -> Vec<T> {
+            let mut list = Vec::with_capacity(room);
+            list.extend(first);
+            list
+        }
         Self {
-            points: [[0, 0], [STEPS, 0], [STEPS, STEPS], [0, STEPS]].map(IVec2::from).into(),
-            corners: vec![2, 0, 1, 0, 2, 3],
-            twins: vec![3, NONE, NONE, 0, NONE, NONE],
+            points: roomy(&[[0, 0], [STEPS, 0], [STEPS, STEPS], [0, STEPS]].map(IVec2::from), 64),
+            corners: roomy(&[2, 0, 1, 0, 2, 3], 384),
+            twins: roomy(&[3, NONE, NONE, 0, NONE, NONE], 384),
             stretch,
-            changed: vec![0, 1],
+            changed: roomy(&[0, 1], 256),
         }
     }
 

@@ -4,12 +4,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rayon::prelude::*;
 
+use super::tessellate::widened;
 use crate::bank::Bank;
-use crate::terrain::{Attribute, Element, Id, Level, PatchId, Terrain, sorted};
+use crate::terrain::{Attribute, Element, Id, Level, PatchId, Terrain};
 
 /// Of all that their triangles depend on, which reaches two patches further.
 pub fn fingerprint(terrain: &Terrain, patches: &[PatchId]) -> u64 {
-    let round = |patches: &[PatchId]| sorted(patches.iter().flat_map(|&patch| terrain.patches_round(patch)));
     let names = [Level::Patch, Level::Edge].map(|level| terrain.attributes.names(level).collect::<Vec<_>>());
     let of_patch = |patch: PatchId| {
         let (mut hasher, row) = (DefaultHasher::new(), &terrain.patches[patch]);
@@ -26,7 +26,11 @@ pub fn fingerprint(terrain: &Terrain, patches: &[PatchId]) -> u64 {
         hasher.finish()
     };
     let mut hasher = DefaultHasher::new();
-    round(&round(patches)).into_par_iter().map(of_patch).collect::<Vec<u64>>().hash(&mut hasher);
+    widened(terrain, &widened(terrain, patches))
+        .into_par_iter()
+        .map(of_patch)
+        .collect::<Vec<u64>>()
+        .hash(&mut hasher);
     hasher.finish()
 }
 

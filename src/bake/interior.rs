@@ -3,7 +3,7 @@
 
 use std::collections::BinaryHeap;
 
-use glam::{DVec2, DVec3, IVec2, UVec2, Vec2Swizzles, Vec3A};
+use glam::{DVec2, DVec3, IVec2, UVec2, Vec2Swizzles, Vec3A, Vec3Swizzles};
 
 use super::Options;
 use super::delaunay::{STEPS, Triangulation};
@@ -45,40 +45,48 @@ impl Field {
 
     /// Of every so many samples, but not those on the patch's border.
     fn worst_among(&self, mesh: &Triangulation, triangle: [u32; 3], stride: IVec2) -> (f32, IVec2) {
-        let ([a, b, c], cells) = (triangle.map(|point| mesh.points[point as usize]), self.cells / stride);
-        let step = STEPS / cells;
-        let [at_a, at_b, at_c] = triangle.map(|point| self.at_points[point as usize]);
-        let (to_b, to_c, area) = ((b - a).as_vec2(), (c - a).as_vec2(), (b - a).perp_dot(c - a) as f32);
-        let per_x = ((at_b - at_a) * to_c.y - (at_c - at_a) * to_b.y) / area;
-        let per_y = ((at_c - at_a) * to_b.x - (at_b - at_a) * to_c.x) / area;
-        let (low, high) =
-            (((a.min(b).min(c) + step - 1) / step).max(IVec2::ONE), (a.max(b).max(c) / step).min(cells - 1));
-        let mut worst = (0.0, IVec2::ZERO);
-        for row in low.y..=high.y {
-            let (y, mut first, mut last) = (row * step.y, low.x, high.x);
-            for (from, to) in [(a, b), (b, c), (c, a)] {
-                // Inside, `rise` times the column is at most `limit`.
-                let (rise, limit) =
-                    ((to.y - from.y) * step.x, (to.x - from.x) * (y - from.y) + (to.y - from.y) * from.x);
-                match rise {
-                    1.. => last = last.min(limit.div_euclid(rise)),
-                    0 => {}
-                    _ => first = first.max(-limit.div_euclid(-rise)),
-                }
-            }
-            let (start, samples) = (
-                at_a + per_y * (y - a.y) as f32,
-                &self.samples[(row * stride.y * (self.cells.x + 1)) as usize..],
-            );
-            for column in first..=last {
-                let flat = start + per_x * (column * step.x - a.x) as f32;
+        // In steps between those samples. It takes in the ones that lie on a side.
+        const SLACK: f32 = 1e-3;
+        let cells = IVec2::new(self.cells.x >> stride.x.ilog2(), self.cells.y >> stride.y.ilog2());
+        let scale = cells.as_vec2() / STEPS as f32;
+        let corner = |at: usize| {
+            let point = triangle[at] as usize;
+            (mesh.points[point].as_vec2() * scale, self.at_points[point])
+        };
+        let ((a, at_a), (b, at_b), (c, at_c)) = (corner(0), corner(1), corner(2));
+        let (to_b, to_c) = (b - a, c - a);
+        let per_area = to_b.perp_dot(to_c).recip();
+        let per_x = ((at_b - at_a) * to_c.y - (at_c - at_a) * to_b.y) * per_area;
+        let per_y = ((at_c - at_a) * to_b.x - (at_b - at_a) * to_c.x) * per_area;
+        // A lane for each side.
+        let (xs, ys) = (Vec3A::new(a.x, b.x, c.x), Vec3A::new(a.y, b.y, c.y));
+        let rises = ys.yzx() - ys;
+        let (runs, ends_rows, starts_rows) =
+            ((xs.yzx() - xs) / rises, rises.cmpgt(Vec3A::ZERO), rises.cmplt(Vec3A::ZERO));
+        let between = |low: f32, high: f32, count: i32| {
+            ((low + (1.0 - SLACK)) as i32).max(1)..((high + (1.0 + SLACK)) as i32).min(count)
+        };
+        // The miss, then the place, so that finding the worst takes no branch. The first wins a tie.
+        let mut worst = 0u64;
+        for row in between(ys.min_element(), ys.max_element(), cells.y) {
+            let crossings = xs + runs * (row as f32 - ys);
+            let low = Vec3A::select(starts_rows, crossings, Vec3A::ZERO).max_element();
+            let columns =
+                between(low, Vec3A::select(ends_rows, crossings, Vec3A::MAX).min_element(), cells.x);
+            let mut flat = at_a + per_y * (row as f32 - a.y) + per_x * (columns.start as f32 - a.x);
+            let samples = &self.samples[(row * stride.y * (self.cells.x + 1)) as usize..];
+            for column in columns {
                 let miss = flat.distance_squared(samples[(column * stride.x) as usize]);
-                if miss > worst.0 {
-                    worst = (miss, IVec2::new(column * step.x, y));
-                }
+                worst =
+                    worst.max(u64::from(miss.to_bits()) << 32 | u64::from(!((row << 16 | column) as u32)));
+                flat += per_x;
             }
         }
-        worst
+        let place = !(worst as u32);
+        (
+            f32::from_bits((worst >> 32) as u32),
+            (UVec2::new(place & 0xffff, place >> 16).as_vec2() / scale).as_ivec2(),
+        )
     }
 }
 

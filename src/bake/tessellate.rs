@@ -75,11 +75,15 @@ struct Borders {
 }
 
 /// The triangles of one patch. Its own points count on from those of the borders.
-#[derive(Default)]
 struct Piece {
     points: Vec<DVec3>,
     corners: Vec<Corner>,
     triangles: Vec<([u32; 3], Class, Stuff)>,
+}
+
+/// With the patches round them, in order.
+pub(super) fn widened(terrain: &Terrain, patches: &[PatchId]) -> Vec<PatchId> {
+    sorted(patches.par_iter().flat_map_iter(|&patch| terrain.patches_round(patch)).collect::<Vec<_>>())
 }
 
 /// `goes_on` is asked from time to time, and ends it if it says no.
@@ -98,9 +102,6 @@ pub fn tessellate(
         sorted(patches.iter().copied()),
         bank.filter(|_| options.is_displaced).map(|bank| Relief { terrain, bank }),
     );
-    let round = |patches: &[PatchId]| {
-        sorted(patches.par_iter().flat_map_iter(|&patch| terrain.patches_round(patch)).collect::<Vec<_>>())
-    };
     let has_binds = patches.iter().any(|&patch| {
         terrain.patches[patch].edges().iter().any(|&edge| terrain.edges[edge].bind().is_some())
     });
@@ -108,9 +109,9 @@ pub fn tessellate(
     let near = if patches.len() == terrain.patches.len() {
         patches.clone()
     } else if has_binds {
-        round(&round(&patches))
+        widened(terrain, &widened(terrain, &patches))
     } else {
-        round(&patches)
+        widened(terrain, &patches)
     };
     let grounds =
         near.into_par_iter().map(|patch| (patch, Ground::new(terrain, relief, patch, options))).collect();
@@ -125,6 +126,7 @@ pub fn tessellate(
     for batch in job.patches.chunks(256) {
         let pieces: Vec<Piece> =
             batch.par_iter().map(|&patch| job.piece(patch, &borders, palette.as_ref())).collect();
+        mesh.corners.reserve(pieces.iter().map(|piece| piece.corners.len()).sum());
         for (piece, &patch) in pieces.into_iter().zip(batch) {
             let (points, corners, is_two_sided) = (
                 mesh.points.len() as u32 - first_own,
@@ -240,7 +242,8 @@ impl Job<'_> {
                 .iter()
                 .map(|&point| interior::position(ground, point))
                 .collect(),
-            ..Piece::default()
+            corners: Vec::with_capacity(mesh.points.len()),
+            triangles: Vec::with_capacity(mesh.triangles().len()),
         };
         let position = |point: u32| {
             placed

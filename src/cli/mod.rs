@@ -23,7 +23,7 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command, Globals, Inputs, Output};
 use crate::files::{self, ExportOptions, FileError, Format, Opened};
-use crate::script::{Failure, Host, HostOptions, ParamValue, Remote, STACK_BYTES, exporter, sources};
+use crate::script::{Failure, Host, HostOptions, ParamValue, Remote, exporter, sources};
 use crate::workshop::Home;
 use crate::{document, editor};
 
@@ -117,8 +117,7 @@ fn dispatch(words: Vec<OsString>) -> Outcome {
         pool.map_err(|error| Exit::Failed(format!("cannot start {threads} threads: {error}")))?;
     }
     let Some(command) = command else { return open_editor(&globals, inputs, live) };
-    // Scripts need more stack than some systems give the main thread.
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match command {
+    let thread = crate::threads::spawn("command", move || match command {
         Command::Op { words } => op::run(&globals, words),
         Command::Render => op::run(&globals, vec!["render".into()]),
         Command::Bake => op::run(&globals, vec!["bake".into()]),

@@ -56,10 +56,7 @@ impl Worker {
                     ..View::default()
                 }),
             };
-        let thread = std::thread::Builder::new()
-            .name("document".into())
-            .stack_size(crate::script::STACK_BYTES)
-            .spawn(work);
+        let thread = crate::threads::spawn("document", work);
         Self { inputs, shared, remote, sent: 0, thread: Some(thread.expect("the system can start a thread")) }
     }
 

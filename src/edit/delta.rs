@@ -45,6 +45,14 @@ enum Turn {
     Interiors,
 }
 
+/// What one pass over a batch of controls finds.
+#[derive(Default)]
+struct Tally {
+    turns: [usize; 5],
+    moved: usize,
+    infinite: Option<(Control, DVec3)>,
+}
+
 /// Controls that are not listed keep their offsets and twists, and so follow their vertices.
 pub fn write_delta(
     terrain: &mut Terrain,
@@ -53,9 +61,6 @@ pub fn write_delta(
     meaning: Deltas,
 ) -> Result<Written, Refusal> {
     let weight = writing_weight(terrain)?;
-    if let Some((control, delta)) = controls.iter().zip(&deltas).find(|(_, delta)| !delta.is_finite()) {
-        refuse!(at control, "{control} cannot move by {delta}: a number is not finite");
-    }
     let may_have_locks = terrain.may_have_locks();
     let turn_of = |&control: &Control| match (meaning, control) {
         _ if terrain.is_derived(control) || may_have_locks && terrain.lock(control).is_some() => Turn::Never,
@@ -64,17 +69,30 @@ pub fn write_delta(
         _ if terrain.vertices[terrain.owner(control)].bound().is_some() => Turn::Carried,
         _ => Turn::Handles,
     };
-    let turns: Vec<Turn> = controls.par_iter().with_min_len(BATCH).map(turn_of).collect();
+    let mut turns = vec![Turn::Never; controls.len()];
+    let batches = turns.par_chunks_mut(BATCH).zip(controls.par_chunks(BATCH).zip(deltas.par_chunks(BATCH)));
+    let tallies: Vec<Tally> = batches
+        .map(|(turns, (controls, deltas))| {
+            let mut tally = Tally::default();
+            for (turn, (control, &delta)) in turns.iter_mut().zip(controls.iter().zip(deltas)) {
+                *turn = turn_of(control);
+                tally.turns[*turn as usize] += 1;
+                tally.moved += usize::from(*turn != Turn::Never && delta != DVec3::ZERO);
+                if !delta.is_finite() {
+                    tally.infinite.get_or_insert((*control, delta));
+                }
+            }
+            tally
+        })
+        .collect();
+    if let Some((control, delta)) = tallies.iter().find_map(|tally| tally.infinite) {
+        refuse!(at control, "{control} cannot move by {delta}: a number is not finite");
+    }
+    let count = |turn: Turn| tallies.iter().map(|tally| tally.turns[turn as usize]).sum::<usize>();
     let indices =
         |turn: Turn| turns.iter().enumerate().filter(move |(_, own)| **own == turn).map(|(index, _)| index);
-    let written = Written {
-        moved: turns
-            .iter()
-            .zip(&deltas)
-            .filter(|&(&turn, &delta)| turn != Turn::Never && delta != DVec3::ZERO)
-            .count(),
-        skipped: indices(Turn::Never).count(),
-    };
+    let written =
+        Written { moved: tallies.iter().map(|tally| tally.moved).sum(), skipped: count(Turn::Never) };
 
     let beyond_anchor = |change: &Field, control: Control, delta: DVec3| {
         let rest = delta - terrain.shape_of(change).anchor(control);
@@ -83,7 +101,7 @@ pub fn write_delta(
     let mut change = Field::default();
     for turn in [Turn::First, Turn::Handles, Turn::Carried, Turn::Interiors]
         .into_iter()
-        .filter(|turn| turns.contains(turn))
+        .filter(|&turn| count(turn) > 0)
     {
         if turn == Turn::Carried {
             let mut carried: Vec<usize> = indices(turn).collect();
@@ -100,7 +118,9 @@ pub fn write_delta(
                 .filter(|(_, _, own)| **own == turn);
             due.for_each(|(delta, &control, _)| *delta = beyond_anchor(&change, control, *delta));
         }
-        indices(turn).for_each(|index| change.set(controls[index], deltas[index]));
+        indices(turn)
+            .filter(|&index| deltas[index] != DVec3::ZERO)
+            .for_each(|index| *change.get_mut(controls[index]) = deltas[index]);
     }
 
     match terrain.active_layer {

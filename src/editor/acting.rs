@@ -4,7 +4,7 @@ use egui::Context;
 
 use super::actions::Action;
 use super::app::{App, Exit};
-use super::dialogs::{FileDialog, FileJob};
+use super::file_dialog::{FileDialog, FileJob};
 use super::prompt::{Naming, Prompt};
 use super::questions::Dialog;
 use crate::document::{Authoring, Command, ToolUse};

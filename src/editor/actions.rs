@@ -18,7 +18,7 @@ pub enum Action {
     /// The same, once unsaved work is dealt with.
     Leave(Command),
     Quit,
-    Browse(super::dialogs::FileJob),
+    Browse(super::file_dialog::FileJob),
     Ask(Naming),
     Save,
     Apply,
@@ -77,7 +77,7 @@ pub fn entry(name: &str) -> Option<&'static Entry> {
 
 #[rustfmt::skip]
 pub static ENTRIES: std::sync::LazyLock<Vec<Entry>> = std::sync::LazyLock::new(|| {
-    use super::dialogs::FileJob;
+    use super::file_dialog::FileJob;
     use super::layout::Dock;
     use Action::{Ask, Browse, Leave, Send};
     use glam::DVec3;

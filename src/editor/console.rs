@@ -9,7 +9,7 @@ use lucide_icons::Icon;
 
 use super::actions::Action;
 use super::completion::{self, Candidate};
-use super::dialogs::FileJob;
+use super::file_dialog::FileJob;
 use super::layout::{Dock, Layout};
 use super::{params, theme};
 use crate::document::{Authoring, Command, View, journal};

@@ -14,6 +14,7 @@ mod dialogs;
 mod dials;
 mod drawing;
 mod falloff;
+mod file_dialog;
 mod finder;
 mod gizmo;
 mod gpu;

@@ -66,7 +66,7 @@ fn row(ui: &mut Ui, view: &View, object: &Object, actions: &mut Vec<Action>) {
     let (hint, action) = match (missing, Pose::of(object)) {
         (Some(mesh), _) => (
             format!("{} is missing. Click to find it.", mesh.path.display()),
-            Action::Browse(super::dialogs::FileJob::Reference(object.name.clone())),
+            Action::Browse(super::file_dialog::FileJob::Reference(object.name.clone())),
         ),
         _ if object.kind == "landscape" => (
             "Add tiles to it".to_owned(),

@@ -3,7 +3,7 @@
 use egui::{ComboBox, DragValue, Grid, Response, Slider, SliderClamping, TextEdit, Ui};
 use lucide_icons::Icon;
 
-use super::dialogs::FileJob;
+use super::file_dialog::FileJob;
 use super::{falloff, palette, theme};
 use crate::script::{Falloff, Param, ParamKind, ParamValue, Params};
 use crate::terrain::{Level, Terrain};

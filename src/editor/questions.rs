@@ -4,7 +4,8 @@ use egui::{Context, RichText, Ui};
 
 use super::actions::Action;
 use super::app::App;
-use super::dialogs::{self, Answer, Chosen, FileDialog, FileJob};
+use super::dialogs::{self, Answer};
+use super::file_dialog::{Chosen, FileDialog, FileJob};
 use super::finder::{Finder, Found};
 use super::prompt::Prompt;
 use super::{key_sheet, theme};

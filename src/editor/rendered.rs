@@ -6,7 +6,7 @@ use egui::{Align, Color32, ColorImage, Image, Layout, Rect, Sense, TextureHandle
 use lucide_icons::Icon;
 
 use super::actions::Action;
-use super::dialogs::FileJob;
+use super::file_dialog::FileJob;
 use super::theme;
 use crate::document::{Command, Rendered, View};
 

@@ -29,7 +29,7 @@ impl Tools {
         // Above the params, of which such an op has too many for one screen.
         if !op.exports.is_empty() {
             ui.horizontal(|ui| {
-                let job = super::dialogs::FileJob::Bake(crate::document::ToolUse {
+                let job = super::file_dialog::FileJob::Bake(crate::document::ToolUse {
                     op: op.name.clone(),
                     params: values.clone(),
                 });

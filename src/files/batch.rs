@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::{Component, Path, PathBuf};
 
+use super::export::check_placeholders;
 use super::store::{rename_all, stage};
 use super::{ExportOptions, FileError, ZONE_PLACEHOLDER, open};
 
@@ -32,12 +33,7 @@ impl Batch {
             .unwrap_or(path)
             .to_string_lossy()
             .replace(std::path::MAIN_SEPARATOR, "/");
-        if wanted.replace(ZONE_PLACEHOLDER, "").contains(['{', '}']) {
-            return Err(FileError::new(
-                path,
-                format!("the only placeholder that a name can have is {ZONE_PLACEHOLDER}"),
-            ));
-        }
+        check_placeholders(&wanted).map_err(|error| FileError::new(path, error))?;
         let mut batch =
             Self { folder, wanted, options, waiting: None, files: Vec::new(), names: BTreeSet::new() };
         // So that a folder that cannot be written to is known before the long work.

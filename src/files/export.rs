@@ -95,6 +95,13 @@ struct Job<'a> {
     notes: Vec<String>,
 }
 
+pub(super) fn check_placeholders(name: &str) -> Result<(), FormatError> {
+    if name.replace(ZONE_PLACEHOLDER, "").contains(['{', '}']) {
+        refuse!("the only placeholder that a name can have is {ZONE_PLACEHOLDER}");
+    }
+    Ok(())
+}
+
 impl Job<'_> {
     fn pattern(&self) -> Option<&str> {
         self.path.to_str().filter(|path| path.contains(ZONE_PLACEHOLDER))
@@ -106,16 +113,7 @@ impl Job<'_> {
 
     /// One path, or one for each zone in order.
     fn paths(&self, format: Format) -> Result<Vec<PathBuf>, FormatError> {
-        if self
-            .path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .replace(ZONE_PLACEHOLDER, "")
-            .contains(['{', '}'])
-        {
-            refuse!("the only placeholder that a name can have is {ZONE_PLACEHOLDER}");
-        }
+        check_placeholders(&self.path.file_name().unwrap_or_default().to_string_lossy())?;
         if format == Format::Bank {
             return Ok(self.bank_files()?.into_iter().map(|(path, _)| path).collect());
         }

@@ -4,24 +4,12 @@
 use mlua::{Buffer, FromLuaMulti, Function, Lua, Table};
 use rayon::prelude::*;
 
+use super::buffers::{bytes_of, in_place};
 use super::convert::{Point, Whole, fail, record};
 use super::timing::primitive;
 
 /// A brush's lattice is one of these, and wakes no thread.
 const BATCH: usize = 32_768;
-
-/// Where a buffer's bytes are. Luau never moves them, and aligns them for an f64.
-fn bytes_of(lua: &Lua, buffer: &Buffer) -> mlua::Result<*mut [u8]> {
-    let (mut start, mut length) = (std::ptr::null_mut(), 0);
-    // SAFETY: `exec_raw` leaves the buffer on top of the stack.
-    unsafe {
-        lua.exec_raw::<()>(buffer, |state| {
-            start = mlua::ffi::lua_tobuffer(state, -1, &mut length);
-            mlua::ffi::lua_pop(state, 1);
-        })?;
-    }
-    Ok(std::ptr::slice_from_raw_parts_mut(start.cast(), length))
-}
 
 /// Calls `change` with each item of a buffer and the f64 that another has for it. Copying them out
 /// and back would take longer than the arithmetic.
@@ -54,14 +42,11 @@ fn pairwise<T: bytemuck::Pod + Send>(
 }
 
 fn each(lua: &Lua, target: Buffer, change: impl Fn(f64) -> f64 + Sync) -> mlua::Result<()> {
-    // SAFETY: it is held, and no Lua runs until this returns.
-    let Ok(values) = bytemuck::try_cast_slice_mut::<_, f64>(unsafe { &mut *bytes_of(lua, &target)? }) else {
-        return fail(format!("{} bytes are no whole number of f64", target.len()));
-    };
-    values
-        .par_chunks_mut(BATCH)
-        .for_each(|values| values.iter_mut().for_each(|value| *value = change(*value)));
-    Ok(())
+    in_place(lua, &target, |values: &mut [f64]| {
+        values
+            .par_chunks_mut(BATCH)
+            .for_each(|values| values.iter_mut().for_each(|value| *value = change(*value)))
+    })
 }
 
 fn band(lua: &Lua, (values, low, high, soft): (Buffer, f64, f64, f64)) -> mlua::Result<()> {

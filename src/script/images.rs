@@ -8,7 +8,8 @@ use mlua::{Buffer, Lua, Table, UserData, UserDataFields, UserDataMethods};
 use rayon::prelude::*;
 
 use super::Vm;
-use super::bindings::{Snapshot, buffer_of, items};
+use super::bindings::Snapshot;
+use super::buffers::{buffer_of, items};
 use super::convert::{Fields, Ids, Point, Whole, fail};
 use super::timing::Primitives;
 use crate::files::{self, Stamp};

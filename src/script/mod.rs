@@ -3,12 +3,14 @@
 pub mod api;
 mod bake;
 mod bindings;
+mod buffers;
 mod bulk;
 mod call;
 mod console;
 mod convert;
 mod data;
 mod declaration;
+mod disk;
 mod export;
 mod failure;
 mod falloff;
@@ -33,6 +35,7 @@ mod plugin_loader;
 mod precompile;
 mod presets;
 mod problem;
+mod random;
 mod registry;
 mod sandbox;
 mod scene;
@@ -77,9 +80,6 @@ use self::watchdog::{Patience, Watchdog};
 use crate::files::ExportOptions;
 use crate::surface::Index;
 use crate::terrain::{Id, Level, Lookup, Terrain};
-
-/// The stack that a thread needs for the deepest nesting that scripts are allowed.
-pub const STACK_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Default)]
 pub struct HostOptions {
@@ -135,7 +135,7 @@ struct Vm {
     used: RefCell<BTreeSet<PathBuf>>,
     vec3: RefCell<Option<Function>>,
     nesting: Cell<usize>,
-    random: Cell<globals::Random>,
+    random: Cell<random::Random>,
     reports: RefCell<Vec<String>>,
     /// The paths among the outermost op's params, and what is to be written to them.
     given_files: RefCell<Vec<PathBuf>>,

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 use mlua::{Lua, Table, UserDataRef};
 
-use super::bindings::{Points, items};
+use super::bindings::Points;
+use super::buffers::items;
 use super::convert::{Fields, Ids, Point, Whole, fail};
 use super::{ParamValue, Params, Vm, param};
 use crate::sort::Tree;

@@ -32,7 +32,7 @@ impl Precompiled {
         for _ in 1..std::thread::available_parallelism().map_or(1, usize::from).min(4) {
             let queue = queue.clone();
             // If none starts, each file is compiled when it is asked for.
-            let _ = std::thread::Builder::new().stack_size(super::STACK_BYTES).spawn(move || {
+            let _ = std::thread::Builder::new().stack_size(crate::threads::STACK_BYTES).spawn(move || {
                 while let Some((file, slot)) = queue.files.get(queue.next.fetch_add(1, Ordering::Relaxed)) {
                     slot.get_or_init(|| compile(file));
                 }

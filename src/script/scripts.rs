@@ -7,9 +7,7 @@ use mlua::{AnyUserData, Function, IntoLua, Lua, Table, Value};
 
 use super::bindings::{Ground, Snapshot};
 use super::convert::fail;
-use super::{
-    Failure, FailureKind, Host, Param, ParamValue, Params, Vm, declaration, globals, param, sandbox,
-};
+use super::{Failure, FailureKind, Host, Param, ParamValue, Params, Vm, declaration, param, sandbox};
 use crate::terrain::Terrain;
 
 const MAX_NESTING: usize = 16;
@@ -146,7 +144,7 @@ pub(super) fn script_globals(
     terrain: &Terrain,
     args: &[String],
 ) -> mlua::Result<[(&'static str, Value); 4]> {
-    let (files, folder) = (globals::files(lua)?, file.parent().unwrap_or(file).to_owned());
+    let (files, folder) = (super::disk::files(lua)?, file.parent().unwrap_or(file).to_owned());
     files.set("run", lua.create_function(run)?)?;
     files.set("beside", lua.create_function(move |_, name: PathBuf| Ok(folder.join(name)))?)?;
     Ok([
@@ -169,7 +167,7 @@ fn run(
     (file, start, values): (PathBuf, Option<Snapshot>, Option<Params>),
 ) -> mlua::Result<Ground> {
     let vm = Vm::of(lua);
-    globals::outside_ops(&vm)?;
+    super::disk::outside_ops(&vm)?;
     if vm.frames.borrow().len() >= MAX_NESTING {
         return fail(format!("scripts run each other more than {MAX_NESTING} deep, which is the limit"));
     }

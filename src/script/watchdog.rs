@@ -50,9 +50,11 @@ struct State {
 pub struct Remote(Arc<Mutex<State>>);
 
 impl Remote {
-    /// False if nothing was running.
+    /// False if nothing was running. A file that is loading by itself ends soon anyway, and would count as broken.
     pub fn stop(&self) -> bool {
-        self.state().stop(ON_REQUEST.to_owned())
+        let mut state = self.state();
+        state.job.as_ref().is_some_and(|job| matches!(job.patience, Patience::Running(_)))
+            && state.stop(ON_REQUEST.to_owned())
     }
 
     pub fn progress(&self) -> Option<Progress> {

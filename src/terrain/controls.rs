@@ -38,11 +38,16 @@ impl Field {
             return;
         }
         // Adding zero turns -0 into 0, so that equal values have equal bytes.
-        *match control {
+        *self.get_mut(control) = value + 0.0;
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, control: Control) -> &mut DVec3 {
+        match control {
             Control::Vertex(vertex) => self.positions.get_mut(vertex.index()),
             Control::Handle(edge, end) => &mut self.offsets.get_mut(edge.index())[usize::from(end)],
             Control::Interior(patch, corner) => &mut self.twists.get_mut(patch.index())[usize::from(corner)],
-        } = value + 0.0;
+        }
     }
 
     #[inline]
@@ -90,7 +95,23 @@ impl Field {
 
     /// Every value that is not zero.
     pub fn entries(&self) -> Vec<(Control, DVec3)> {
-        self.diff(&Self::default()).collect()
+        let mut entries = Vec::new();
+        let mut add = |values: &[DVec3], control: &dyn Fn(u8) -> Control| {
+            entries.extend(
+                (0..)
+                    .zip(values)
+                    .filter(|(_, value)| **value != DVec3::ZERO)
+                    .map(|(slot, &value)| (control(slot), value)),
+            )
+        };
+        self.positions.iter().for_each(|(index, &value)| add(&[value], &|_| Control::Vertex(Id::at(index))));
+        self.offsets
+            .iter()
+            .for_each(|(index, values)| add(values, &|end| Control::Handle(Id::at(index), end)));
+        self.twists
+            .iter()
+            .for_each(|(index, values)| add(values, &|corner| Control::Interior(Id::at(index), corner)));
+        entries
     }
 
     pub(super) fn unshared_bytes(&self, other: &Self) -> usize {

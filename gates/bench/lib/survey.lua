@@ -1,4 +1,4 @@
--- Painted ground that no job was tuned on: `args` are its side in patches, and "plain" or "heavy".
+-- Painted ground that no job was tuned on: `args` are its side in patches, "plain", "wooded" or "heavy", and the folder of fixtures.
 -- Heavy ground has as many patches, but they come from splits, are manual, and lie under eight layers.
 local side, is_heavy = tonumber(args[1]), args[2] == "heavy"
 local start = is_heavy and math.floor(side / 3.6) or side
@@ -28,3 +28,6 @@ local middle = (low + high) / 2
 ops.marker(terrain, { name = "entrance", at = { middle.x, middle.y } })
 ops.marker(terrain, { name = "exit", at = { middle.x + 200, middle.y + 90 } })
 ops.curve(terrain, { path = { { middle.x - 200, middle.y }, { middle.x + 200, middle.y + 60 } } })
+if args[2] == "wooded" then
+  ops.props(terrain, { file = args[3] .. "/wedge.obj", density = 0.005 })
+end

@@ -94,7 +94,7 @@ pub fn as_lines(sides: &[Side; 2], comparison: &Comparison) -> Vec<String> {
     lines.extend(more(zone_count, "more zone"));
     lines.extend(comparison.others.iter().take(MOST_LINES).cloned());
     lines.extend(more(comparison.others.len(), "more difference"));
-    if total.entries > 0 {
+    if zone_count > 1 {
         let (patches, zones) = (text::count(total.entries, "patch"), text::count(zone_count, "zone"));
         lines.push(format!("{patches} in {zones}: {}", total.line()));
     }

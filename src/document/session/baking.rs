@@ -7,7 +7,7 @@ use super::Session;
 use crate::document::worker::Input;
 use crate::document::{Tone, ToolUse};
 use crate::files::{ExportOptions, Report};
-use crate::script::{Failure, FailureKind, Host, HostOptions, Remote, STACK_BYTES};
+use crate::script::{Failure, FailureKind, Host, HostOptions, Remote};
 use crate::sort::Tree;
 use crate::terrain::Terrain;
 
@@ -69,7 +69,7 @@ impl Session {
             });
             drop(inputs.send(Input::Baked(Box::new(result))));
         };
-        match std::thread::Builder::new().name("bake".into()).stack_size(STACK_BYTES).spawn(work) {
+        match crate::threads::spawn("bake", work) {
             Ok(thread) => {
                 (self.view.baking, self.baking) =
                     (Some(remote.clone()), Some(Baking { remote, thread: Some(thread) }))

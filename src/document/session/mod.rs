@@ -44,6 +44,7 @@ pub(super) struct Session {
     held: Option<ToolUse>,
     /// The objects that the view's scenery is of.
     scenery_of: Option<Terrain>,
+    scenery_follows_ground: bool,
     checker: Checker,
     inputs: mpsc::Sender<Input>,
     baking: Option<baking::Baking>,
@@ -139,6 +140,7 @@ impl Session {
             preview: None,
             held: None,
             scenery_of: None,
+            scenery_follows_ground: false,
             checker: Checker::default(),
             inputs: own_inputs,
             baking: None,
@@ -216,12 +218,18 @@ impl Session {
         }
     }
 
-    /// Problems are looked for once the user pauses.
+    /// Props are placed and problems looked for once the user pauses.
     fn check_until_input(&mut self, inputs: &mpsc::Receiver<Input>) -> Option<Input> {
         const PAUSE: Duration = Duration::from_millis(120);
         let (mut wait, mut published) = (PAUSE, Instant::now());
-        while self.preview.is_none() && self.checker.is_behind(self.document.terrain()) {
+        while self.preview.is_none()
+            && (self.is_scenery_behind() || self.checker.is_behind(self.document.terrain()))
+        {
             match inputs.recv_timeout(std::mem::take(&mut wait)) {
+                Err(mpsc::RecvTimeoutError::Timeout) if self.is_scenery_behind() => {
+                    self.scenery_of = None;
+                    self.publish();
+                }
                 Err(mpsc::RecvTimeoutError::Timeout) => {
                     self.checker.step(&self.host, self.document.terrain())
                 }

@@ -15,24 +15,23 @@ use crate::script::Purpose;
 const PREVIEW_SIDE: u32 = 2048;
 
 impl Session {
+    /// Placing what stands on the ground takes too long to hold an edit up, so that waits for a pause.
+    pub(super) fn is_scenery_behind(&self) -> bool {
+        self.scenery_follows_ground
+            && self.scenery_of.as_ref().is_some_and(|before| !before.same_data(self.document.terrain()))
+    }
+
     pub(super) fn update_scenery(&mut self) {
         let terrain = self.preview.as_ref().unwrap_or(self.document.terrain());
-        let (before, objects) = (&self.scenery_of, terrain.objects());
-        // Props stand on the ground, but placing them is too slow to do during a drag.
-        let may_have_moved = || {
-            objects.iter().any(|object| object.kind == "props")
-                && self.preview.is_none()
-                && !before.as_ref().is_some_and(|before| before.same_data(terrain))
-        };
-        if before.as_ref().is_some_and(|before| Arc::ptr_eq(before.objects(), objects)) && !may_have_moved() {
+        if self.scenery_of.as_ref().is_some_and(|before| Arc::ptr_eq(before.objects(), terrain.objects())) {
             return;
         }
         self.scenery_of = Some(terrain.clone());
         let scenery =
-            if terrain.objects().is_empty() { Ok(Arc::default()) } else { self.host.scenery(terrain) };
-        self.view.scenery = scenery.unwrap_or_else(|failure| {
+            if terrain.objects().is_empty() { Ok(Default::default()) } else { self.host.scenery(terrain) };
+        (self.view.scenery, self.scenery_follows_ground) = scenery.unwrap_or_else(|failure| {
             self.say_failure("The objects cannot be drawn: ", &failure);
-            Arc::default()
+            (Arc::default(), true)
         });
     }
 

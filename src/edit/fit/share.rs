@@ -66,6 +66,11 @@ impl Share {
             };
             seams::partner(terrain, patch, side).filter(|&(other, _)| !is_theirs(other))
         });
+        if ghost.get(patch).is_none_or(|haunt| haunt.entry == terrain.shape().net(patch))
+            && partners == [None; 4]
+        {
+            return share;
+        }
         let ours = History::new(terrain, ghost, patch);
         if let Some(moved) = &ours.moved {
             let held = basis::gram(share.orders).each_ref().map(|weights| basis::sum(weights, moved));

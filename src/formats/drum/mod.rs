@@ -17,7 +17,9 @@ const VERSION: u32 = 1;
 const HEADER: usize = 24;
 
 pub fn write(terrain: &Terrain) -> Vec<u8> {
-    let mut bytes = vec![0; HEADER];
+    // About what a bare patch takes.
+    let mut bytes = Vec::with_capacity(HEADER + 200 * terrain.patches.len());
+    bytes.resize(HEADER, 0);
     bincode::serde::encode_into_std_write(save::stored(terrain), &mut bytes, bincode::config::standard())
         .expect("plain structs encode into memory");
     let (header, body) = bytes.split_at_mut(HEADER);

@@ -155,7 +155,7 @@ fn patch<'a>(id: PatchId, patch: &Patch, paint: Option<&'a Paint>) -> v1::Patch<
 }
 
 fn field(field: &Field) -> v1::Field {
-    field.diff(&Field::default()).map(|(control, value)| (control.number(), value.into())).collect()
+    field.entries().into_iter().map(|(control, value)| (control.number(), value.into())).collect()
 }
 
 fn value(attribute: &Attribute) -> v1::Value<'_> {

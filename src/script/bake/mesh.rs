@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::bounds::Bounds;
 use crate::mesh::lightmap::{self, Method};
 use crate::mesh::{Corner, Material, Mesh, linear, shown, triangulated};
-use crate::script::bindings::{buffer_of, items};
+use crate::script::buffers::{buffer_of, items};
 use crate::script::convert::{Fields, Named, Point, Whole, fail, record};
 use crate::script::timing::{Primitives, primitive};
 use crate::script::{ParamValue, Vm, param, scene};

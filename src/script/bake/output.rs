@@ -12,7 +12,7 @@ use mlua::{Buffer, Lua, LuaString, Table, UserData, UserDataFields, UserDataMeth
 use super::mesh::{Baked, linear_color};
 use crate::files::{self, Batch, FileError};
 use crate::formats::level::{Level, Part, Placed, Prop};
-use crate::script::bindings::items;
+use crate::script::buffers::items;
 use crate::script::convert::{Fields, Point, fail, record};
 use crate::script::timing::{Primitives, primitive};
 use crate::script::{Failure, Vm, data, scene, sources};

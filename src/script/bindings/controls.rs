@@ -5,8 +5,9 @@ use glam::DVec3;
 use mlua::{Buffer, Lua, Table};
 use rayon::prelude::*;
 
-use super::{Methods, items};
+use super::Methods;
 use crate::edit::{self, BATCH, Deltas};
+use crate::script::buffers::{buffer_of, in_place, items};
 use crate::script::convert::{Ids, Named, Point, Whole, fail, record};
 use crate::terrain::{Control, EdgeId, Id, Level, Reach, Terrain, VertexId, sorted};
 
@@ -26,23 +27,28 @@ pub(super) fn add(methods: &mut Methods) {
     methods.query("handles", handles);
     methods.query("controls_at", controls_at);
     methods.query("read", |lua, terrain, (controls, meaning): (Buffer, Option<Named<Deltas>>)| {
-        let (shape, controls) = (terrain.shape(), checked(terrain, &controls)?);
-        let (mut points, meaning) = (vec![DVec3::ZERO; controls.len()], meaning.unwrap_or_default().0);
-        points.par_chunks_mut(BATCH).zip(controls.par_chunks(BATCH)).for_each(|(points, controls)| {
-            for (point, &control) in points.iter_mut().zip(controls) {
-                *point = if meaning == Deltas::Offsets {
-                    shape.relative(control)
-                } else {
-                    shape.position(control)
-                };
-            }
-        });
-        lua.create_buffer(bytemuck::cast_slice(&points))
+        let (shape, controls) = (terrain.shape(), checked(lua, terrain, &controls)?);
+        let (buffer, meaning) = (
+            lua.create_buffer_with_capacity(controls.len() * size_of::<DVec3>())?,
+            meaning.unwrap_or_default().0,
+        );
+        in_place(lua, &buffer, |points: &mut [DVec3]| {
+            points.par_chunks_mut(BATCH).zip(controls.par_chunks(BATCH)).for_each(|(points, controls)| {
+                for (point, &control) in points.iter_mut().zip(controls) {
+                    *point = if meaning == Deltas::Offsets {
+                        shape.relative(control)
+                    } else {
+                        shape.position(control)
+                    };
+                }
+            })
+        })?;
+        Ok(buffer)
     });
     methods.edit(
         "write_delta",
-        |_, terrain, (controls, deltas, meaning): (Buffer, Buffer, Option<Named<Deltas>>)| {
-            let controls = checked(terrain, &controls)?;
+        |lua, terrain, (controls, deltas, meaning): (Buffer, Buffer, Option<Named<Deltas>>)| {
+            let controls = checked(lua, terrain, &controls)?;
             let points = items(deltas, controls.len())?;
             let written = edit::write_delta(terrain, &controls, points, meaning.unwrap_or_default().0)?;
             Ok((written.moved, written.skipped))
@@ -84,35 +90,47 @@ fn controls_at(
         None => terrain.selected_as(Level::Vertex, Reach::Touching).into_iter().filter_map(Id::new).collect(),
     };
     let may_have_locks = terrain.may_have_locks();
-    let (mut controls, mut locked, mut bound) = (Vec::with_capacity(vertices.len() * 5), 0, 0);
-    for vertex in vertices {
-        if may_have_locks && terrain.vertex_lock(vertex).is_some() {
-            locked += 1;
-            continue;
+    let of_batch = |vertices: &[VertexId]| {
+        let (mut controls, mut locked, mut bound) = (Vec::with_capacity(vertices.len() * 5), 0, 0);
+        for &vertex in vertices {
+            if may_have_locks && terrain.vertex_lock(vertex).is_some() {
+                locked += 1;
+                continue;
+            }
+            let is_bound = terrain.vertices[vertex].bound().is_some();
+            bound += usize::from(is_bound);
+            if with_bound || !is_bound {
+                controls.push(Control::Vertex(vertex).number());
+            }
+            terrain.visit_riders(vertex, |control| controls.push(control.number()));
         }
-        let is_bound = terrain.vertices[vertex].bound().is_some();
-        bound += usize::from(is_bound);
-        if with_bound || !is_bound {
-            controls.push(Control::Vertex(vertex).number());
-        }
-        terrain.visit_riders(vertex, |control| controls.push(control.number()));
-    }
-    Ok((lua.create_buffer(bytemuck::cast_slice(&controls))?, locked, bound))
+        (controls, (locked, bound))
+    };
+    let (controls, (locked, bound)): (Vec<Vec<u32>>, (Vec<usize>, Vec<usize>)) =
+        vertices.par_chunks(BATCH / 4).map(of_batch).unzip();
+    Ok((buffer_of(lua, &controls.concat())?, locked.iter().sum(), bound.iter().sum()))
 }
 
-fn checked(terrain: &Terrain, controls: &Buffer) -> mlua::Result<Vec<Control>> {
-    let bytes = controls.to_vec();
-    let (numbers, []) = bytes.as_chunks() else {
+fn checked(lua: &Lua, terrain: &Terrain, controls: &Buffer) -> mlua::Result<Vec<Control>> {
+    if !controls.len().is_multiple_of(4) {
         return fail("a buffer of controls has four bytes for each");
-    };
-    let (mut controls, mut stray) = (Vec::with_capacity(numbers.len()), None);
-    for &number in numbers {
-        let number = u32::from_le_bytes(number);
-        match Control::from_number(number) {
-            Some(control) if terrain.has_control(control) => controls.push(control),
-            _ => stray = Some(Whole(number)),
-        }
     }
-    stray.map_or(Ok(()), |number| number.control(terrain).map(drop))?;
-    Ok(controls)
+    let found = in_place(lua, controls, |numbers: &mut [u32]| {
+        let mut controls = vec![Control::Vertex(Id::at(1)); numbers.len()];
+        let convert = |(controls, numbers): (&mut [Control], &[u32])| {
+            controls.iter_mut().zip(numbers).find_map(|(control, &number)| {
+                match Control::from_number(number) {
+                    Some(found) if terrain.has_control(found) => {
+                        *control = found;
+                        None
+                    }
+                    _ => Some(Whole(number)),
+                }
+            })
+        };
+        let stray = controls.par_chunks_mut(BATCH).zip(numbers.par_chunks(BATCH)).find_map_first(convert);
+        (controls, stray)
+    });
+    let (controls, stray) = found?;
+    stray.map_or(Ok(controls), |number| number.control(terrain).map(|_| Vec::new()))
 }

@@ -17,7 +17,7 @@ use mlua::{
     UserDataRegistry, Value,
 };
 
-pub(super) use self::sculpt::{Points, buffer_of, items};
+pub(super) use self::sculpt::Points;
 use super::Vm;
 use super::convert::{List, fail};
 use super::timing::{Primitives, primitive};

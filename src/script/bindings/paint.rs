@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use mlua::{Buffer, Lua, Table, UserDataRef};
 
-use super::{Methods, Points, items};
+use super::{Methods, Points};
 use crate::bank::Role;
 use crate::edit::{self, Choice, Look, Material, Wish};
 use crate::script::Vm;
+use crate::script::buffers::items;
 use crate::script::convert::{Fields, Ids, List, Point, Whole, fail, numbers, record};
 use crate::terrain::{BankLink, Id, ORDERS, PatchId, Refusal, TILE_CORNERS, Terrain, TileAt};
 use crate::{files, surface};

@@ -40,7 +40,7 @@ pub(super) fn add(methods: &mut Methods) {
             .shape()
             .net(patch.id(terrain)?)
             .visit_normals([steps as u8; 2], |_, normal| normals.push(normal));
-        super::buffer_of(lua, &normals)
+        crate::script::buffers::buffer_of(lua, &normals)
     });
     methods.query("derivatives", |_, terrain, (patch, s, t): (Whole, f64, f64)| {
         let (along_s, along_t) = terrain.shape().net(patch.id(terrain)?).derivatives(s, t);

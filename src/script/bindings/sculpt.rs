@@ -1,6 +1,5 @@
 //! The lattice, the ghost and the fit.
 
-use std::io::Read;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -10,7 +9,8 @@ use rayon::prelude::*;
 use super::Methods;
 use crate::edit;
 use crate::script::Vm;
-use crate::script::convert::{Ids, List, Named, Point, Whole, fail, numbers, record};
+use crate::script::buffers::{buffer_of, items};
+use crate::script::convert::{Ids, List, Named, Point, Whole, numbers, record};
 use crate::script::timing::Primitives;
 use crate::surface::{Lattice, Plan, Step};
 use crate::terrain::{Ghost, Id, PatchId, Sheet, Terrain, corner_count, sorted};
@@ -24,24 +24,6 @@ crate::named_enum! {
     Quantity { Positions = "positions", Ground = "ground", Normals = "normals", Ghost = "ghost", Flags = "flags", Colors = "colors", Slopes = "slopes", Heights = "heights" }
 }
 
-/// The contents of a buffer that must hold `count` items.
-pub(in crate::script) fn items<T: bytemuck::Pod>(buffer: Buffer, count: usize) -> mlua::Result<Vec<T>> {
-    if buffer.len() != count * size_of::<T>() {
-        return fail(format!(
-            "{count} points need a buffer of {} bytes, not {}",
-            count * size_of::<T>(),
-            buffer.len()
-        ));
-    }
-    let mut items = bytemuck::zeroed_vec(count);
-    buffer.cursor().read_exact(bytemuck::cast_slice_mut(&mut items))?;
-    Ok(items)
-}
-
-pub(in crate::script) fn buffer_of<T: bytemuck::Pod>(lua: &Lua, items: &[T]) -> mlua::Result<Buffer> {
-    lua.create_buffer(bytemuck::cast_slice(items))
-}
-
 pub(super) fn metric(from_above: bool) -> DVec3 {
     DVec3::new(1.0, 1.0, if from_above { 0.0 } else { 1.0 })
 }
@@ -50,8 +32,11 @@ impl UserData for Points {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_function("free", |_, points: mlua::AnyUserData| points.take::<Self>().map(drop));
         methods.add_primitive("prepare", |_, Self(lattice), ()| {
-            let lattice = lattice.clone();
-            rayon::spawn(move || _ = (lattice.positions(), lattice.slopes()));
+            // A pool of one would never get to it.
+            if rayon::current_num_threads() > 1 {
+                let lattice = lattice.clone();
+                rayon::spawn(move || _ = (lattice.positions(), lattice.slopes()));
+            }
             Ok(())
         });
         methods.add_primitive("count", |_, Self(lattice), ()| Ok(lattice.count()));

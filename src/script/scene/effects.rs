@@ -7,7 +7,7 @@ use mlua::{Buffer, Function, Lua, Table};
 
 use super::reader::{Effect, Reader, Use};
 use crate::picture::Surfaces;
-use crate::script::bindings::{buffer_of, items};
+use crate::script::buffers::{buffer_of, items};
 use crate::script::convert::{Fields, Named, Point, Whole, fail, record};
 use crate::script::{Failure, FailureKind, Vm, globals};
 use crate::sort::{Corner, Draft, Look, Outline, Pass, Polygon, Side, clipped};

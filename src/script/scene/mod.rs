@@ -14,10 +14,11 @@ use rayon::prelude::*;
 pub(super) use self::mesh::{Mesh, read_mesh};
 pub(super) use self::picture::{Drawn, draw};
 use self::reader::{Reader, Use};
-use super::bindings::{Ground, buffer_of, items};
+use super::bindings::Ground;
 use super::convert::{Point, record};
 use super::timing::primitive;
 use super::{Failure, Host, Params, Vm};
+use crate::script::buffers::{buffer_of, items};
 use crate::sort::Tree;
 use crate::terrain::Terrain;
 
@@ -48,14 +49,16 @@ impl Vm {
 
 impl Host {
     /// A terrain's objects, as `drumlin.objects` draws them.
-    pub fn scenery(&self, terrain: &Terrain) -> Result<Arc<Tree>, Failure> {
+    /// With it comes whether it depends on the ground.
+    pub fn scenery(&self, terrain: &Terrain) -> Result<(Arc<Tree>, bool), Failure> {
         self.job(|| {
             let (lua, vm) = (&self.lua, &self.vm);
-            let draw: Function = lua.unpack::<Table>(vm.library_module(lua, "objects")?)?.get("scene")?;
+            let draw: Function = lua.unpack::<Table>(vm.library_module(lua, "objects")?)?.get("scenery")?;
             let ground = lua.create_userdata(Ground::new(terrain.clone()))?;
             let node = vm.sandbox().call(lua, &draw, &ground);
             ground.destroy()?;
-            Ok(vm.show(&[lua.unpack_multi(node?)?], Source::Objects)?)
+            let (node, follows_ground) = lua.unpack_multi(node?)?;
+            Ok((vm.show(&[node], Source::Objects)?, follows_ground))
         })
     }
 
