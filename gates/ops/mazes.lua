@@ -166,6 +166,14 @@ return {
     gate.equal(ends, { true })
   end,
 
+  ["a short way is found on ground that is too large for one lattice"] = function()
+    local terrain = new_terrain()
+    ops.grid(terrain, { width = 200, depth = 200 })
+    ops.marker(terrain, { name = "entrance", at = { 3000, 3000 } })
+    ops.marker(terrain, { name = "exit", at = { 3040, 3040 } })
+    gate.near(ops.walk(terrain), 40 * math.sqrt(2))
+  end,
+
   ["on free ground a way is nearly straight, goes round a cliff, or is said not to exist"] = function()
     local terrain = gate.grid(3)
     ops.marker(terrain, { name = "entrance", at = { 4, 48, 0 } })

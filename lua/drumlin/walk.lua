@@ -7,6 +7,9 @@ local vec3 = require("drumlin.vec3")
 
 local walk = {}
 
+-- On free ground, the furthest in metres that a marker may be from a place to stand.
+local MARKER_REACH = 16
+
 --- Nodes count from 1.
 ---@class WalkGraph
 ---@field count integer
@@ -147,11 +150,37 @@ end
 ---@param terrain Terrain
 ---@param near Vec3
 ---@param steepest? number in degrees
+---@param among? integer[] the patches of free ground; otherwise all
 ---@return WalkGraph
-function walk.graph(terrain, near, steepest)
+function walk.graph(terrain, near, steepest, among)
   local hit = terrain:nearest(near) or refuse("there is no ground to walk on")
   return terrain:attribute("patch", hit.patch, "class") and walk.over_tiles(terrain)
-    or walk.over_ground(terrain, steepest)
+    or walk.over_ground(terrain, steepest, among)
+end
+
+--- A graph that holds the shortest way between some markers and others, and not much more: a way of some length
+--- stays within that distance of its start.
+---@param terrain Terrain
+---@param from Object[]
+---@param to Object[]
+---@return WalkGraph graph, integer[]? path, number? length
+function walk.between(terrain, from, to)
+  local starts, reach, shown = {}, 0, terrain:unhidden()
+  for index, marker in ipairs(from) do
+    starts[index] = marker.position
+  end
+  for _, marker in ipairs(to) do
+    reach = math.max(reach, 1.3 * (marker.position - starts[1]):length() + 2 * MARKER_REACH)
+  end
+  while true do
+    local near = shown:patches_near(starts, reach + MARKER_REACH, false)
+    local graph = walk.graph(terrain, starts[1], nil, near)
+    local path, length = graph:path((graph:at_markers(from)), (graph:at_markers(to)))
+    if graph.tiles or #near == terrain:count("patch") or length and length <= reach then
+      return graph, path, length
+    end
+    reach = length or 2 * reach
+  end
 end
 
 ---@param point Vec3
@@ -295,7 +324,7 @@ function Graph:at_markers(markers)
     local node = self:nearest(marker.position) or refuse("no ground is level enough to walk on")
     local away, reach =
       (assert(self.position(node)) - marker.position):length(),
-      self.tiles and 2 * self.tiles[node].land.east:length() or 16
+      self.tiles and 2 * self.tiles[node].land.east:length() or MARKER_REACH
     if away > reach then
       refuse(("the marker '%s' is %.1f m from the nearest place to stand"):format(marker.name, away))
     end

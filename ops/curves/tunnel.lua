@@ -151,7 +151,7 @@ local function roughen(terrain, mouths, way, p)
     return ((out - own.ahead * out:dot(own.ahead)) * share):unpack()
   end)
   if #terrain:residuals().patches > 0 then
-    ops.refine(terrain, { tolerance = width / 30, smallest = width / 8 })
+    ops.refine(terrain, { tolerance = width / 30, smallest = math.max(width / 8, 0.1) })
     terrain:drop_ghost()
   end
 end

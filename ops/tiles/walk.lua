@@ -8,33 +8,29 @@ local MOST_LINKS = 60000
 
 ---@param terrain Terrain
 ---@param p { from: string, to: string }
----@return WalkGraph, integer[] sources, Vec3[] points, string verdict, number? length
+---@return Vec3[] points, string verdict, number? length
 local function search(terrain, p)
   local from, to, points = walk.markers(terrain, p.from), walk.markers(terrain, p.to), {}
-  local graph = walk.graph(terrain, from[1].position)
-  local sources, source_names = graph:at_markers(from)
-  local goals, goal_names = graph:at_markers(to)
-  local path, length = graph:path(sources, goals)
+  local graph, path, length = walk.between(terrain, from, to)
+  local source_names, goal_names = select(2, graph:at_markers(from)), select(2, graph:at_markers(to))
   if not path then
-    return graph, sources, points, ("There is no way from '%s' to '%s'."):format(p.from, p.to)
+    return points, ("There is no way from '%s' to '%s'."):format(p.from, p.to)
   end
   for index, node in ipairs(path) do
     points[index] = graph.position(node)
   end
   local way = graph.tiles and native.count(#path - 1, "step") or ("%.1f m"):format(length)
-  return graph,
-    sources,
-    points,
-    ("From '%s' to '%s' is %s."):format(source_names[path[1]], goal_names[path[#path]], way),
+  return points, ("From '%s' to '%s' is %s."):format(source_names[path[1]], goal_names[path[#path]], way),
     length
 end
 
 --- Each reached node joined to the one before it, from blue at the start to red.
----@param graph WalkGraph
----@param sources integer[]
+---@param terrain Terrain
+---@param from Object[]
 ---@return Node
-local function distance_map(graph, sources)
-  local distances, previous = graph:distances(sources)
+local function distance_map(terrain, from)
+  local graph = walk.graph(terrain, from[1].position)
+  local distances, previous = graph:distances((graph:at_markers(from)))
   local furthest, count, pens = 0.0, 0, {}
   for _, distance in pairs(distances) do
     furthest, count = math.max(furthest, distance), count + 1
@@ -67,16 +63,16 @@ return {
   ---@param p { from: string, to: string, distances: boolean }
   ---@return Overlay
   overlay = function(terrain, p)
-    local graph, sources, points, verdict = search(terrain, p)
+    local points, verdict = search(terrain, p)
     local line = scene.line(points, { color = "#4dff6a", width = 3, on_top = true })
-    return { { text = verdict }, line, p.distances and distance_map(graph, sources) or nil }
+    return { { text = verdict }, line, p.distances and distance_map(terrain, walk.markers(terrain, p.from)) or nil }
   end,
 
   ---@param terrain Terrain
   ---@param p { from: string, to: string }
   ---@return number? length, Vec3[] points
   run = function(terrain, p)
-    local _, _, points, verdict, length = search(terrain, p)
+    local points, verdict, length = search(terrain, p)
     report(verdict)
     return length, points
   end,

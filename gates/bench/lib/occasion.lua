@@ -1,6 +1,8 @@
 -- Readies any ground for an op. `args` are its name, "all" or "few" of the patches, and the folder of fixtures.
 -- The object "given" stands in the middle, and holds the op's params.
 local name, is_all, fixtures = args[1], args[2] == "all", args[3] .. "/"
+terrain:set_hidden(terrain:hidden(), false)
+ops.lock_borders(terrain, { locked = false })
 local low, high = terrain:bounds()
 local middle = terrain:nearest((low + high) / 2).position
 local x, y = middle.x, middle.y
@@ -118,7 +120,7 @@ local OCCASIONS = {
   move = { delta = "0,0,1" },
   move_to_zone = { first = block, target = "other", create = "true" },
   mute_layer = { first = layered },
-  pick_paint = { at = HERE },
+  pick_paint = { path = ("%s,%f"):format(HERE, middle.z) },
   place = { first = marked, object = "exit", at = HERE },
   props = { file = fixtures .. "wedge.obj" },
   refine = {
@@ -139,6 +141,7 @@ local OCCASIONS = {
     from = ("%f,%f,-999"):format(x - half, y - half),
     to = ("%f,%f,999"):format(x + half, y + half),
   },
+  select_rim = { first = lifted },
   select_name = { first = ops.save_selection },
   stamp = { image = fixtures .. "waves.png" },
   target_weld = {
@@ -146,7 +149,9 @@ local OCCASIONS = {
       one_patch()
       local before = terrain:patch(terrain:selected()[1]).vertices[1]
       ops.detach(terrain)
-      terrain:select("vertex", { before, terrain:patch(terrain:selected()[1]).vertices[1] })
+      local after = terrain:patch(terrain:selected()[1]).vertices[1]
+      terrain:select("vertex", before)
+      terrain:select("vertex", after, "add")
     end,
   },
   tile_material = { first = tiled, material = "sand" },
@@ -154,7 +159,7 @@ local OCCASIONS = {
   tunnel = { first = curved },
   turn_tile = { first = tiled },
   unbind = { first = bound },
-  use_bank = { bank = "built-in" },
+  use_bank = { bank = "builtin" },
   walk = { first = marked },
   wall = { first = tiled, at = "1,1", side = "1", path = "" },
   weld = { first = detached },
