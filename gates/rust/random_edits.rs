@@ -144,7 +144,15 @@ fn select_for(random: &mut Rng, op: &OpInfo, terrain: &mut Terrain) {
                 .copied()
                 .filter(|&level| level != Level::Zone)
                 .unwrap_or(Level::Patch);
-            (level, terrain.convert(Level::Patch, &patches[..random.usize(1..=3).min(patches.len())], level, Reach::Touching))
+            (
+                level,
+                terrain.convert(
+                    Level::Patch,
+                    &patches[..random.usize(1..=3).min(patches.len())],
+                    level,
+                    Reach::Touching,
+                ),
+            )
         }
     };
     terrain.select(level, numbers, SelectMode::Replace);

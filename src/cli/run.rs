@@ -24,7 +24,11 @@ fn once(globals: &Globals, host: &Host, run: &Run) -> Outcome {
         Event::Note(note) => message(note),
         Event::Printed(_) | Event::Step(..) => {}
         Event::Called(call) => {
-            call.result.iter().flat_map(|outcome| remarks(&call.op, outcome)).for_each(message)
+            // A script runs many ops, so each remark says whose it is.
+            let named = |text: String| {
+                if text.starts_with(&call.op.label) { text } else { format!("{}: {text}", call.op.label) }
+            };
+            call.result.iter().flat_map(|outcome| remarks(&call.op, outcome)).map(named).for_each(message)
         }
     });
     let values =
