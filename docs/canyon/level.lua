@@ -40,11 +40,11 @@ ops.auto_paint(terrain, {
     #d8a080: noise(140, 1, 0.8)
     grass #f0c890: curve("River", 44) and height(0, 24)
     #c89878: slope(20, 180, 10)
-    rock #ffa878 displace 6: slope(42) or (height(36) and curve("Arch", 20))
+    rock #ffa878 displace 6: slope(42) or tunnel
     #ffc8a0: slope(30) and (height(60, 66, 4) or height(84, 88, 4) or height(126, 136, 5) or height(176, 220))
     #d88060: slope(30) and (height(74, 76, 4) or height(146, 152, 5))
-    sand #c8c0a8: curve("River", 4) and height(0, 24)
-    dirt #f8e0c8: curve("Road", 2) and height(0, 36)
+    sand #c8c0a8: curve("River", 4) and not tunnel
+    dirt #f8e0c8: curve("Road", 2) and not tunnel
   ]],
 })
 -- The cave gets darker inside. A stroke spreads over the ground, so it leaves the hill above alone.
@@ -56,7 +56,7 @@ ops.paint_color(terrain, {
 })
 
 -- A saved mask can be touched up with a brush.
-local woods = 'noise(70, 2) and height(0, 26) and not (curve("River", 8) or curve("Road", 12))'
+local woods = 'noise(70, 2) and height(0, 26) and not (tunnel or curve("River", 8) or curve("Road", 12))'
 ops.save_mask(terrain, { name = "Woods", mask = woods })
 ops.props(terrain, {
   file = "pine.stl",

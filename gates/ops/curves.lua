@@ -1,4 +1,7 @@
 local gate = require("drumlin.gate")
+local paint = require("drumlin.paint")
+local tiling = require("drumlin.tiling")
+local vec3 = require("drumlin.vec3")
 
 local height = gate.height
 
@@ -305,7 +308,7 @@ return {
     ops.tunnel(terrain, { kind = "arch" })
     local is_tube, lip = {}, {}
     for _, patch in ipairs(terrain:with_attribute("patch", "tube")) do
-      is_tube[patch] = true
+      is_tube[patch] = terrain:attribute("patch", patch, "tube") == "wall"
     end
     for _, patch in ipairs(terrain:all("patch")) do
       for side = 1, is_tube[patch] and 0 or 4 do
@@ -324,6 +327,28 @@ return {
       end
     end
     assert(#lip > 16)
+  end,
+
+  ["in painted ground it takes the paint, and a mask finds it"] = function()
+    local terrain = ridge()
+    terrain:select_all("patch")
+    ops.fill_tiles(terrain, { set = "sand" })
+    ops.fill_color(terrain, { color = "#804020" })
+    ops.curve(terrain, { path = { { 90, 58 }, { 90, 134 } }, width = 12 })
+    ops.tunnel(terrain)
+    terrain:select_all("patch")
+    gate.equal(ops.check_seams(terrain), {})
+    for _, patch in ipairs(terrain:all("patch")) do
+      gate.equal(tiling.set_at(terrain, patch, 0.5, 0.5), (tiling.set(terrain, "sand")))
+      gate.equal({ paint.read(terrain, patch):color(1, 1) }, { 128, 64, 32 })
+    end
+    ops.fill_color(terrain, { color = "#000000", mask = "tunnel" })
+    local roof = terrain:pick({ 90, 96, 99 }, { 0, 0, -1 })
+    local inside = terrain:pick(roof.position - vec3(0, 0, 1), { 0, 0, -1 })
+    gate.equal(
+      { (paint.read(terrain, roof.patch):color(1, 1)), (paint.read(terrain, inside.patch):color(1, 1)) },
+      { 128, 0 }
+    )
   end,
 
   ["what cannot be a mouth is refused"] = function()

@@ -69,6 +69,19 @@ return {
     end, terrain:with_attribute("patch", "heightmap"))
   end,
 
+  ["a revised map carries an arch along with its feet"] = function()
+    local terrain = new_terrain()
+    ops.import_heightmap(terrain, { file = WAVES, height_range = { 0, 2 }, fit_tolerance = 0.1 })
+    ops.curve(terrain, { path = { { 20, 24 }, { 60, 24 } }, width = 5 })
+    ops.tunnel(terrain, { kind = "arch" })
+    local before = terrain:snapshot()
+    ops.import_heightmap(terrain, { file = WAVES, height_range = { 3, 5 } })
+    assert(#before:with_attribute("patch", "tube") > 50)
+    gate.each_point(before, function(patch, s, t, at)
+      gate.near(terrain:point(patch, s, t), at + vec3(0, 0, 3), 0.15)
+    end)
+  end,
+
   ["a refit lays roads again, and does not add a map to one that was merged"] = function()
     local terrain = new_terrain()
     ops.import_heightmap(terrain, { file = WAVES, height_range = { 0, 10 }, fit_tolerance = 0.3 })

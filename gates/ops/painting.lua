@@ -504,6 +504,27 @@ return {
     gate.equal(bound:patch(3).order_s, bound:patch(2).order_s)
   end,
 
+  a_split_that_joins_unequal_neighbours_breaks_no_transition = function()
+    for seed = 30, 60 do
+      math.randomseed(seed)
+      local terrain = gate.sculpted(3)
+      for patch = 1, 9 do
+        select_patch(terrain, patch)
+        ops.tile_orders(terrain, { s = tostring(2 ^ math.random(3)), t = tostring(2 ^ math.random(3)) })
+      end
+      terrain:select_all("patch")
+      ops.auto_paint(
+        terrain,
+        { rules = ("grass; sand: noise(30, %d, 0.01); rock: noise(40, 7, 0.01)"):format(seed) }
+      )
+      for _ = 1, 12 do
+        local patch = math.random(terrain:count("patch"))
+        refusal_of(terrain.split, terrain, { [math.random() < 0.5 and "s" or "t"] = patch }, true)
+        gate.equal(terrain:paint_faults(terrain:all("patch")), {})
+      end
+    end
+  end,
+
   unequal_tile_counts_are_a_problem_only_where_paint_must_cross = function()
     local terrain = blank(gate.sculpted(2))
     select_patch(terrain, 1)

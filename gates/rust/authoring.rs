@@ -210,8 +210,9 @@ fn a_panel_acts_through_its_buttons_and_fails_alone() {
         end, run = function(terrain, p) ops.move(terrain, {{ delta = {{ 0, 0, p.by }} }}) end }}"
     )
     };
-    let mut artist = artist_with(&[("ops/lift.lua", &op(""))]);
+    let mut artist = artist_with(&[("ops/lift.lua", &op("ui:separator() ui:warning('mind the drop')"))]);
     artist.find("lift");
+    assert!(artist.sees("mind the drop"));
     assert!(artist.sees("at 4") && artist.harness.query_by_role_and_label(Role::SpinButton, "By").is_none());
     artist.click("Go");
     assert!(
@@ -352,4 +353,19 @@ fn flat_views_a_cut_isolating_and_a_walk() {
         "{start} {eye}"
     );
     assert!(artist.app().view().guide.op.is_empty(), "W has picked up Move");
+}
+
+#[test]
+fn a_value_typed_for_a_prop_rule_applies_at_once() {
+    let file = checkout("gates/fixtures/wedge.obj");
+    let mut artist = Artist::new(&format!(
+        "ops.grid(terrain) ops.props(terrain, {{ file = [[{}]], density = 0.001 }})",
+        file.display()
+    ));
+    artist.click("wedge");
+    artist.set("Density", "0.02");
+    assert_eq!(
+        artist.terrain().object("wedge").unwrap().data["density"],
+        drumlin::terrain::Attribute::Number(0.02)
+    );
 }

@@ -106,10 +106,31 @@ fn another_thread_sees_progress_and_can_stop_the_op() {
 }
 
 #[test]
+fn a_stop_while_files_load_does_not_leave_one_broken() {
+    let folder = Folder::new();
+    folder.write("ops/slow.lua", "local sum = 0 for step = 1, 1e7 do sum += step end return { run = print }");
+    let options = folder.host_options();
+    let (remote, has_loaded) = (options.remote.clone(), std::sync::atomic::AtomicBool::new(false));
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !has_loaded.load(std::sync::atomic::Ordering::SeqCst) {
+                remote.stop();
+                std::thread::yield_now();
+            }
+        });
+        let found =
+            Host::new(&options).map(|host| (host.ops().iter().any(|op| op.name == "slow"), host.problems()));
+        has_loaded.store(true, std::sync::atomic::Ordering::SeqCst);
+        assert_eq!(found.unwrap(), (true, Vec::new()));
+    });
+}
+
+#[test]
 fn a_file_that_does_not_load_fails_alone() {
     let cases = [
         ("spins", "\nwhile true do end", "spins.lua:2: stopped: the file was still loading"),
         ("syntax", "\nreturn {", "syntax.lua:2:"),
+        ("zeroed", "return { run = print }\n\0\0", "zeroed.lua: line 2 holds a zero byte"),
         ("empty", "", "empty.lua: the file returns nothing"),
         ("no_run", "return { label = 'A' }", "needs a 'run' function"),
         ("key", "return { run = print, parms = {} }", "did you mean 'params'"),

@@ -363,3 +363,13 @@ fn an_autosave_that_cannot_be_written_is_told_of() {
     desk.run("grid", Params::new());
     wait_for("the error", || desk.worker.autosave_error().is_some_and(|error| error.contains("recovery")));
 }
+
+#[test]
+fn props_follow_the_ground_once_the_user_pauses() {
+    let mut desk = Desk::sculpted();
+    let file = crate::support::checkout("gates/fixtures/wedge.obj").display().to_string();
+    let before = desk.run("props", values([("file", ParamValue::Text(file))])).scenery.bounds().center().z;
+    desk.send(Command::SelectAll);
+    desk.run("move", values([("delta", ParamValue::Vector(dvec3(0.0, 0.0, 50.0)))]));
+    desk.wait("the props to rise", |view| (view.scenery.bounds().center().z - before - 50.0).abs() < 1e-3);
+}

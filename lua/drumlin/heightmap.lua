@@ -1,7 +1,10 @@
 --- Fits patches to a heightmap, and refines them until they hold at its own samples.
 
+local lattice = require("drumlin.lattice")
 local refine = require("drumlin.refine")
 local region = require("drumlin.region")
+local tube = require("drumlin.tube")
+local vec3 = require("drumlin.vec3")
 
 local heightmap = {}
 
@@ -27,6 +30,40 @@ end
 ---@field over_base boolean the map is the height over the base, so that what was built there stays
 ---@field followers? fun(): integer[] patches that must not hold the ground back
 ---@field layer string the active one, and the only one that is not muted
+
+--- Raises or lowers each tunnel as the ground at its rims has moved, by the inverse of the distance to them.
+---@param terrain Terrain
+---@param before Terrain
+local function carry_tubes(terrain, before)
+  local tubes = terrain:with_attribute("patch", tube.MARK)
+  local is_tube = region.set_of(tubes)
+  for _, island in ipairs(region.islands(terrain, tubes)) do
+    local inner, rim, most = {}, {}, 0
+    for _, vertex in ipairs(terrain:convert("patch", island, "vertex")) do
+      local info, is_inner = terrain:vertex(vertex), true
+      for _, patch in ipairs(info.patches) do
+        is_inner = is_inner and is_tube[patch] == true
+      end
+      if is_inner then
+        inner[#inner + 1] = vertex
+      elseif before:contains("vertex", vertex) then
+        rim[#rim + 1] = { at = info.position, rise = info.position.z - before:vertex(vertex).position.z }
+        most = math.max(most, math.abs(rim[#rim].rise))
+      end
+    end
+    local controls = terrain:controls_at(most > 1e-6 and inner or {})
+    local places = terrain:read(controls)
+    for index = 0, buffer.len(controls) / 4 - 1 do
+      local place, sum, total = lattice.point_in(places, index), 0, 0
+      for _, known in ipairs(rim) do
+        local weight = 1 / (((known.at.x - place.x) ^ 2 + (known.at.y - place.y) ^ 2) ^ 1.5 + 1e-6)
+        sum, total = sum + known.rise * weight, total + weight
+      end
+      vec3(0, 0, sum / total):write(places, 24 * index)
+    end
+    terrain:write_delta(controls, places)
+  end
+end
 
 --- Says how it went.
 ---@param terrain Terrain
@@ -101,6 +138,7 @@ function heightmap.fit(terrain, patches, map, options)
     return fit(children)
   end
 
+  local before = terrain:snapshot()
   aim(patches, true)
   local result = refine.run(terrain, fit(patches), {
     tolerance = options.tolerance,
@@ -115,6 +153,7 @@ function heightmap.fit(terrain, patches, map, options)
     result,
     result.worst_patch and select(2, map:misses(terrain, { result.worst_patch }, base(options.over_base)))
   )
+  carry_tubes(terrain, before)
   return result.tolerance
 end
 

@@ -2,6 +2,7 @@
 
 local curve = require("drumlin.curve")
 local ease = require("drumlin.ease")
+local tube = require("drumlin.tube")
 
 local masks = {}
 
@@ -68,7 +69,7 @@ local function curvature(points, point)
   return sum / #others
 end
 
-masks.NAMES = "selection, slope, height, altitude, curvature, noise, curve, image, painted and lua"
+masks.NAMES = "selection, tunnel, slope, height, altitude, curvature, noise, curve, image, painted and lua"
 
 ---@type table<string, MaskKind>
 masks.KINDS = {}
@@ -81,14 +82,29 @@ local function kind(usage, takes, needs, weigh)
   masks.KINDS[usage:match("%a+")] = { usage = usage, takes = takes, needs = needs, weigh = weigh }
 end
 
-kind("selection", "", 0, function(points)
+---@param points Lattice
+---@param is_in fun(patch: integer): boolean
+---@return buffer
+local function on_patches(points, is_in)
   local weights = buffer.create(points.count * 8)
   for _, patch in ipairs(points.patches) do
-    for _, point in ipairs(points.terrain:is_selected(patch) and points.points:points_of(patch) or {}) do
+    for _, point in ipairs(is_in(patch) and points.points:points_of(patch) or {}) do
       buffer.writef64(weights, point * 8, 1)
     end
   end
   return weights
+end
+
+kind("selection", "", 0, function(points)
+  return on_patches(points, function(patch)
+    return points.terrain:is_selected(patch)
+  end)
+end)
+
+kind("tunnel", "", 0, function(points)
+  return on_patches(points, function(patch)
+    return points.terrain:attribute("patch", patch, tube.MARK) == "wall"
+  end)
 end)
 
 kind("slope(FROM, TO, SOFT), in degrees from level", "nnn", 1, function(points, low, high, soft)

@@ -10,7 +10,7 @@ local tube = {}
 
 local TURN = 2 * math.pi
 
---- An attribute of the patches of a tube.
+--- An attribute of its patches: "wall", or "collar" for those that lie on the ground round its lips.
 tube.MARK = "tube"
 
 --- A cross-section: an ellipse with these half axes, square to `ahead`.

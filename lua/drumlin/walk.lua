@@ -179,7 +179,7 @@ function walk.between(terrain, from, to)
     if graph.tiles or #near == terrain:count("patch") or length and length <= reach then
       return graph, path, length
     end
-    reach = length or 2 * reach
+    reach = length or (2 * reach)
   end
 end
 

@@ -116,6 +116,7 @@ return {
   doc = "Writes the ground as seen from above, for an engine's own terrain. Overhangs and displacement are lost.",
   purpose = "report",
   exports = TARGETS.gltf.formats,
+  exports_for = { target = { unity = "raw", godot = "exr" } },
   params = {
     param.choice("target", { choices = bake_options.TARGETS }),
     param.integer("size", {

@@ -15,14 +15,10 @@ return {
   doc = "Adds a rule that places a mesh many times, on all the ground that its mask allows. Its props follow the ground, and go into a bake.",
   overlay = sculpt.mask_overlay,
   params = {
-    param.mesh(
-      "file",
-      { optional = true, doc = "A glTF keeps its materials. The document links to the file" }
-    ),
-    param.text(
-      "name",
-      { doc = "Otherwise the file's. A rule of this name is replaced: only its mesh is kept" }
-    ),
+    param.mesh("file", { doc = "Only a glTF keeps its materials. The document links to the file" }),
+    param.text("name", {
+      doc = "A rule of this name is replaced, but for its mesh and its place. Otherwise it is a new one, named after the file",
+    }),
     param.choice("placement", { choices = { "scatter", "wall", "dead_end", "marker" } }),
     param.number("density", {
       default = 0.01,
@@ -84,7 +80,7 @@ return {
   ---@param p table<string, any>
   run = function(terrain, p)
     local old = terrain:object(p.name)
-    local mesh = p.file and read_mesh(p.file) or old and old.mesh or refuse("choose the file of a mesh")
+    local mesh = p.file ~= "" and read_mesh(p.file) or old and old.mesh or refuse("choose the file of a mesh")
     local stem, up = objects.traits_of(mesh)
     local rule = objects.to_set(terrain, "props", p.name, stem)
     mask.check_keepable(p.mask)
@@ -103,7 +99,7 @@ return {
     if not (low and high) then
       refuse("there is no ground to put props on")
     end
-    rule.position = (assert(low) + assert(high)) / 2
+    rule.position = old and old.position or (assert(low) + assert(high)) / 2
     -- Now, so that a mask or a marker that is wrong is refused.
     props.place(terrain, rule, { assert(terrain:nearest(rule.position)).patch })
     terrain:set_object(rule)

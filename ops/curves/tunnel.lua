@@ -1,4 +1,5 @@
 local curve = require("drumlin.curve")
+local dressing = require("drumlin.dressing")
 local ease = require("drumlin.ease")
 local mouth = require("drumlin.mouth")
 local param = require("drumlin.param")
@@ -204,16 +205,25 @@ return {
       warn_of_breaks(terrain, before, patches, { first, last })
     end
     terrain:select("patch", patches)
-    terrain:set_attribute("patch", patches, tube.MARK, true)
+    terrain:set_attribute("patch", patches, tube.MARK, "wall")
+    terrain:set_attribute("patch", first.collar or {}, tube.MARK, "collar")
+    terrain:set_attribute("patch", last.collar or {}, tube.MARK, "collar")
     if p.roughness > 0 then
       quietly(roughen, terrain, { first, last }, way, p)
     end
-    terrain:select("patch", first.collar or {}, "add")
-    terrain:select("patch", last.collar or {}, "add")
+    local walls, collars = terrain:selected("patch"), {}
+    for _, patch in ipairs(terrain:with_attribute("patch", tube.MARK)) do
+      local is_new = not before:contains("patch", patch)
+        and terrain:attribute("patch", patch, tube.MARK) == "collar"
+      collars[#collars + 1] = is_new and patch or nil
+    end
+    quietly(dressing.like, terrain, before, #collars > 0 and collars or walls, #collars > 0 and walls or {})
+    terrain:select("patch", walls)
+    terrain:select("patch", collars, "add")
     local fold = quietly(ops.check_facing, terrain)[1]
     if fold then
       report(
-        ("It has a fold at (%.0f, %.0f): move its end a little, or relax it there."):format(
+        ("It has a fold at (%.0f, %.0f): relax it there, or dig it again from a little aside."):format(
           terrain:point(fold.patch, 0.5, 0.5):unpack()
         )
       )

@@ -20,7 +20,8 @@ local function search(terrain, p)
     points[index] = graph.position(node)
   end
   local way = graph.tiles and native.count(#path - 1, "step") or ("%.1f m"):format(length)
-  return points, ("From '%s' to '%s' is %s."):format(source_names[path[1]], goal_names[path[#path]], way),
+  return points,
+    ("From '%s' to '%s' is %s."):format(source_names[path[1]], goal_names[path[#path]], way),
     length
 end
 
@@ -65,7 +66,11 @@ return {
   overlay = function(terrain, p)
     local points, verdict = search(terrain, p)
     local line = scene.line(points, { color = "#4dff6a", width = 3, on_top = true })
-    return { { text = verdict }, line, p.distances and distance_map(terrain, walk.markers(terrain, p.from)) or nil }
+    return {
+      { text = verdict },
+      line,
+      p.distances and distance_map(terrain, walk.markers(terrain, p.from)) or nil,
+    }
   end,
 
   ---@param terrain Terrain

@@ -100,6 +100,10 @@ pub fn split(terrain: &mut Terrain, cuts: &Cuts, densify: bool) -> Result<Split,
         }
     }
     retile(terrain, &resampled)?;
+    // With their new counts they can join two neighbours that disagree, and then those must give way too.
+    if !resampled.is_empty() {
+        super::mend_tiles(terrain, &resampled.iter().map(|child| child.patch).collect::<Vec<_>>(), false)?;
+    }
     select_children(terrain, &old, &result.children);
     terrain.set_ghost(ghost);
     super::sheets::join_ghost(terrain, doubled);

@@ -348,6 +348,8 @@ impl App {
             ui.take_available_space();
         });
         self.layout.lists_height = shown.response.rect.height();
-        self.outliner.show(ui, view, &mut self.viewport.filters, actions, commands)
+        egui::ScrollArea::vertical()
+            .id_salt("outliner")
+            .show(ui, |ui| self.outliner.show(ui, view, &mut self.viewport.filters, actions, commands));
     }
 }

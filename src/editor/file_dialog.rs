@@ -64,7 +64,13 @@ impl FileDialog {
             FileJob::Save => format!("{stem}.drum"),
             FileJob::Export => format!("{stem}.glb"),
             FileJob::Bake(ref tool) => {
-                let first = view.ops.iter().find(|op| op.name == tool.op).and_then(|op| op.exports.first());
+                let first = view.ops.iter().find(|op| op.name == tool.op).and_then(|op| {
+                    let chosen = op
+                        .exports_for
+                        .iter()
+                        .find_map(|(name, own)| own.get(&tool.params.get(name)?.to_string()));
+                    chosen.or(op.exports.first())
+                });
                 format!("{stem}.{}", first.map_or("", String::as_str))
             }
             FileJob::Picture => format!("{stem} picture.png"),

@@ -43,7 +43,7 @@ impl Default for Layout {
             zoom: 1.0,
             tools_width: 332.0,
             outliner_width: 250.0,
-            lists_height: 400.0,
+            lists_height: 320.0,
             dock_height: 190.0,
             dock: None,
             shows_problems: false,

@@ -88,6 +88,15 @@ pub fn newly_chosen(op: &OpInfo, [before, now]: [&Params; 2], view: &View) -> Op
     Some(placing(view, object))
 }
 
+/// Whether the panel is that of an object that exists, whose values then apply as they are typed.
+pub fn is_being_changed(op: &OpInfo, [before, now]: [&Params; 2], view: &View) -> bool {
+    view.terrain.objects().iter().any(|object| {
+        let (tool, key) = if object.kind == "props" { ("props", "name") } else { ("place", "object") };
+        op.name == tool
+            && [before, now].iter().all(|values| values.get(key) == Some(&Text(object.name.clone())))
+    })
+}
+
 /// The op that changes it, with the values that the object has now.
 fn placing(view: &View, object: &Object) -> ToolUse {
     let value = |attribute: &Attribute| match attribute {

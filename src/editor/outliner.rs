@@ -162,7 +162,7 @@ impl Outliner {
 
 fn zones(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     let (terrain, workspace) = (&view.terrain, &view.terrain.workspace);
-    ScrollArea::vertical().id_salt("zones").auto_shrink(false).show_rows(
+    ScrollArea::vertical().id_salt("zones").auto_shrink([false, true]).min_scrolled_height(120.0).show_rows(
         ui,
         ui.spacing().interact_size.y + 3.0,
         terrain.zones.len(),

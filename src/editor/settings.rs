@@ -90,8 +90,9 @@ impl Tools {
         if let Some(other) = super::objects::newly_chosen(op, [&before, &values], view) {
             actions.push(Action::Send(Command::PickUp(other)));
         } else if values != before {
+            let is_due = !is_adjustable && super::objects::is_being_changed(op, [&before, &values], view);
             self.put(op, values);
-            actions.extend(self.redo(op).map(Action::Send));
+            actions.extend(if is_due { self.apply(view) } else { self.redo(op) }.map(Action::Send));
         }
         actions.extend(self.apply(view).filter(|_| applied && !self.click_has_redone).map(Action::Send));
     }

@@ -46,6 +46,8 @@ pub struct OpInfo {
     pub extensions: Vec<String>,
     /// Writing a file with one of these runs it, and stores what it returns.
     pub exports: Vec<String>,
+    /// By a param's name and value, the one of those to suggest in place of the first.
+    pub exports_for: std::collections::BTreeMap<String, std::collections::BTreeMap<String, String>>,
     /// It heads the right-click menu while a selected patch has this attribute.
     pub menu: Option<String>,
     /// What the editor asks before it runs it.
@@ -112,6 +114,7 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
             "listed",
             "extensions",
             "exports",
+            "exports_for",
             "menu",
             "confirm",
         ],
@@ -136,6 +139,7 @@ pub(super) fn read_op(file: &Path, value: &Value) -> mlua::Result<Option<Op>> {
         gizmo,
         extensions,
         exports: fields.get("exports")?.unwrap_or_default(),
+        exports_for: fields.get("exports_for")?.unwrap_or_default(),
         menu: fields.get("menu")?,
         key: fields.get("key")?,
         icon: fields.get("icon")?.map(icon).transpose()?,

@@ -82,7 +82,15 @@ pub fn read(path: &Path) -> std::io::Result<String> {
         }
         None => std::fs::read(path)?,
     };
-    Ok(crate::formats::text(&bytes).into_owned())
+    let text = crate::formats::text(&bytes).into_owned();
+    // Luau would take it for the end, and run only what comes before.
+    match text.split_once('\0') {
+        Some((before, _)) => Err(std::io::Error::other(format!(
+            "line {} holds a zero byte, so the file is damaged or is not text",
+            before.split('\n').count()
+        ))),
+        None => Ok(text),
+    }
 }
 
 pub fn exists(path: &Path) -> bool {

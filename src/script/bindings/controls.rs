@@ -106,7 +106,7 @@ fn controls_at(
         }
         (controls, (locked, bound))
     };
-    let (controls, (locked, bound)): (Vec<Vec<u32>>, (Vec<usize>, Vec<usize>)) =
+    let (controls, (locked, bound)): (Vec<_>, (Vec<usize>, Vec<usize>)) =
         vertices.par_chunks(BATCH / 4).map(of_batch).unzip();
     Ok((buffer_of(lua, &controls.concat())?, locked.iter().sum(), bound.iter().sum()))
 }
