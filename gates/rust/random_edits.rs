@@ -55,7 +55,12 @@ fn value(random: &mut Rng, param: &Param, terrain: &Terrain) -> ParamValue {
         ParamKind::Toggle => ParamValue::Toggle(random.bool()),
         ParamKind::Choice => ParamValue::Text(random.choice(&param.choices).unwrap().clone()),
         ParamKind::Zone => ParamValue::Text(
-            terrain.zones.iter().nth(random.usize(..terrain.zones.len())).unwrap().1.name.clone(),
+            terrain
+                .zones
+                .iter()
+                .nth(random.usize(..terrain.zones.len().max(1)))
+                .map(|own| own.1.name.clone())
+                .unwrap_or_default(),
         ),
         ParamKind::Layer => ParamValue::Text(
             random.choice(terrain.layers()).map(|layer| layer.name.clone()).unwrap_or_default(),
