@@ -20,7 +20,8 @@ tube.MARK = "tube"
 ---@field sections Section[]
 ---@field step number between them
 ---@field floor number from 0 for an ellipse to 1 for a flat bottom
----@field rounding number of its lips, from 0 to 1
+---@field lip number how far the ground runs on before it turns in, over the mouth's radius
+---@field funnel number how far past a mouth the first ring is, likewise
 
 --- The sections along a line. They are level at its middle, and twist as little as can be.
 ---@param samples Sample[]
@@ -47,7 +48,7 @@ function tube.way(samples, step, aspect, floor, rounding)
       up = side:cross(ahead) * aspect,
     }
   end
-  return { sections = sections, step = step, floor = floor, rounding = rounding }
+  return { sections = sections, step = step, floor = floor, lip = 0.15 + 0.4 * rounding, funnel = 0.5 }
 end
 
 --- A point of the tube's wall, and how it moves with the angle.
@@ -89,7 +90,7 @@ local function rim_ring(of, way, is_last)
     local side, offset = of.sides[is_last and -index % count + 1 or index], corner.position - of.center
     ring[index] =
       { vertex = corner.from, edge = side.edge, tiles = side.tiles, zone = side.zone, onward = corner.inward }
-    ring[index].lip = (0.15 + 0.4 * way.rounding) * math.min(offset:length(), 1.5 * of.clearance)
+    ring[index].lip = way.lip * math.min(offset:length(), 1.5 * of.clearance)
     places[index] = vec3(offset:dot(section.side:unit()), offset:dot(section.up:unit()), 0)
     depth = math.max(depth, offset:dot(section.ahead) * (is_last and -1 or 1))
   end
@@ -319,7 +320,7 @@ function tube.build(terrain, first, last, way)
   local ring, near_depth, winding = rim_ring(first, way, false)
   local far, far_depth, far_winding = rim_ring(last, way, true)
   local width = 2 * sections[math.ceil(#sections / 2)].side:length()
-  local from, to = near_depth + 0.5 * first.clearance, length - far_depth - 0.5 * last.clearance
+  local from, to = near_depth + way.funnel * first.clearance, length - far_depth - way.funnel * last.clearance
   if to - from < width / 4 or winding ~= far_winding then
     refuse(
       "the mouths are too close together, or too large, for a tube to fit between them",

@@ -29,6 +29,32 @@ local function folds_in_collar(terrain, tried)
   return #quietly(ops.check_facing, trial)
 end
 
+-- Factors for a way's `lip` and `funnel`, the best looking first.
+local SHAPES = { { 1, 1 }, { 1, 3 }, { 0.5, 1 }, { 0.5, 3 }, { 0.25, 2 }, { 0.25, 5 } }
+
+--- Where a tube leaves steep ground at a slant, only trying tells which shape of mouth does not fold.
+---@param terrain Terrain
+---@param first Mouth
+---@param last Mouth
+---@param way Way
+---@return Way
+local function least_folded(terrain, first, last, way)
+  local best, fewest = way, math.huge
+  for _, shape in ipairs(SHAPES) do
+    local trial, tried = terrain:snapshot(), table.clone(way)
+    tried.lip, tried.funnel = shape[1] * way.lip, shape[2] * way.funnel
+    refusal_of(function()
+      trial:select("patch", tube.build(trial, first, last, tried))
+      local folds = #quietly(ops.check_facing, trial)
+      best, fewest = folds < fewest and tried or best, math.min(folds, fewest)
+    end)
+    if fewest == 0 then
+      break
+    end
+  end
+  return best
+end
+
 --- Mouths at the two ends of the curve.
 ---@param terrain Terrain
 ---@param p TunnelParams
@@ -157,6 +183,30 @@ local function roughen(terrain, mouths, way, p)
   end
 end
 
+--- Paints the tube, which is selected, and its collars, and says if they fold.
+---@param terrain Terrain
+---@param before Terrain
+local function finish(terrain, before)
+  local walls, collars = terrain:selected("patch"), {}
+  for _, patch in ipairs(terrain:with_attribute("patch", tube.MARK)) do
+    local is_collar = terrain:attribute("patch", patch, tube.MARK) == "collar"
+    collars[#collars + 1] = is_collar and not before:contains("patch", patch) and patch or nil
+  end
+  quietly(dressing.like, terrain, before, #collars > 0 and collars or walls, #collars > 0 and walls or {})
+  terrain:select("patch", walls)
+  terrain:select("patch", collars, "add")
+  local fold = quietly(ops.check_facing, terrain)[1]
+  if fold then
+    local at = terrain:point(fold.patch, 0.5, 0.5)
+    report(
+      ("It has a fold at (%.0f, %.0f): relax it there, or dig it again from a little aside."):format(
+        at.x,
+        at.y
+      )
+    )
+  end
+end
+
 return {
   label = "Tunnel",
   icon = "torus",
@@ -200,6 +250,7 @@ return {
     if p.rounding > 0 then
       first, last = tube.collar(terrain, before, first), tube.collar(terrain, before, last)
     end
+    way = least_folded(terrain, first, last, way)
     local patches = tube.build(terrain, first, last, way)
     if not is_arch then
       warn_of_breaks(terrain, before, patches, { first, last })
@@ -211,23 +262,7 @@ return {
     if p.roughness > 0 then
       quietly(roughen, terrain, { first, last }, way, p)
     end
-    local walls, collars = terrain:selected("patch"), {}
-    for _, patch in ipairs(terrain:with_attribute("patch", tube.MARK)) do
-      local is_new = not before:contains("patch", patch)
-        and terrain:attribute("patch", patch, tube.MARK) == "collar"
-      collars[#collars + 1] = is_new and patch or nil
-    end
-    quietly(dressing.like, terrain, before, #collars > 0 and collars or walls, #collars > 0 and walls or {})
-    terrain:select("patch", walls)
-    terrain:select("patch", collars, "add")
-    local fold = quietly(ops.check_facing, terrain)[1]
-    if fold then
-      report(
-        ("It has a fold at (%.0f, %.0f): relax it there, or dig it again from a little aside."):format(
-          terrain:point(fold.patch, 0.5, 0.5):unpack()
-        )
-      )
-    end
+    finish(terrain, before)
     terrain:select("patch", {})
     report(
       ("It is %.0f m long, and adds %d patches."):format(
