@@ -16,7 +16,7 @@ ops.road(terrain, { curve = "Road", reach = 12, tolerance = 0.3 })
 
 -- With nothing selected, a tunnel makes its mouths at the ends of its curve.
 terrain:select("patch", {})
-ops.curve(terrain, { name = "Arch", path = { { 895, 752 }, { 905, 955 } }, width = 24 })
+ops.curve(terrain, { name = "Arch", path = { { 895, 752 }, { 905, 951 } }, width = 24 })
 ops.tunnel(terrain, { curve = "Arch", kind = "arch", rise = 72, aspect = 0.9, roughness = 0.6 })
 terrain:select("patch", {})
 ops.curve(terrain, { name = "Cave", path = { { 812, 1003 }, { 900, 1040 }, { 1004, 1012 } }, width = 24 })
