@@ -29,5 +29,5 @@ ops.marker(terrain, { name = "entrance", at = { middle.x, middle.y } })
 ops.marker(terrain, { name = "exit", at = { middle.x + 200, middle.y + 90 } })
 ops.curve(terrain, { path = { { middle.x - 200, middle.y }, { middle.x + 200, middle.y + 60 } } })
 if args[2] == "wooded" then
-  ops.props(terrain, { file = args[3] .. "/wedge.obj", density = 0.005 })
+  ops.props(terrain, { file = args[3] .. "/wedge.obj", density = 0.005, scale = 0.05 })
 end
