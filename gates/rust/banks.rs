@@ -5,7 +5,7 @@ mod generated;
 mod reading;
 mod writing;
 
-use drumlin::bank::{Bank, Picture, TRANSITIONS};
+use drumlin::bank::{Bank, Picture, Role, TRANSITIONS};
 
 pub fn picture(bank: &Bank, texture: Option<usize>) -> &Picture {
     bank.textures[texture.unwrap()].picture.as_ref().unwrap()
@@ -13,6 +13,15 @@ pub fn picture(bank: &Bank, texture: Option<usize>) -> &Picture {
 
 pub fn set_names(bank: &Bank) -> Vec<&str> {
     bank.sets.iter().map(|set| set.name.as_str()).collect()
+}
+
+pub fn assert_tiles_know_their_set(bank: &Bank, set: u16) {
+    let listed = &bank.sets[usize::from(set)];
+    listed.small.iter().for_each(|&tile| assert_eq!(bank.role(tile), Some((set, Role::Small))));
+    listed.big.iter().for_each(|&tile| assert_eq!(bank.role(tile), Some((set, Role::Big))));
+    for (index, tile) in (0..).zip(listed.transitions) {
+        assert!(tile.is_none_or(|tile| bank.role(tile) == Some((set, Role::Transition(index)))));
+    }
 }
 
 /// The top, bottom, left and right of a square picture, drawn with this rotation as the engine does.

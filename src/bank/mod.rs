@@ -81,16 +81,6 @@ pub struct Texture {
     pub picture: Option<Picture>,
 }
 
-impl Set {
-    /// Every tile that it lists.
-    pub fn roles(&self) -> impl Iterator<Item = (u16, Role)> {
-        let transitions = (0..).zip(self.transitions);
-        (self.small.iter().map(|&tile| (tile, Role::Small)))
-            .chain(self.big.iter().map(|&tile| (tile, Role::Big)))
-            .chain(transitions.filter_map(|(index, tile)| Some((tile?, Role::Transition(index)))))
-    }
-}
-
 impl Bank {
     #[inline]
     pub fn tile(&self, number: u16) -> Option<&BankTile> {

@@ -47,10 +47,6 @@ impl Model {
         shapes.extend((!rest.is_empty()).then(|| (Arc::new(Shape::from_soup(&rest)), false)));
         Self { shapes, bounds, fingerprint }
     }
-
-    pub fn triangle_count(&self) -> usize {
-        self.shapes.iter().map(|(shape, _)| shape.triangles.len()).sum()
-    }
 }
 
 /// The sets of triangles that are joined along sides.

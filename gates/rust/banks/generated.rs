@@ -7,7 +7,7 @@ use drumlin::files::open_bank;
 use image::{ImageBuffer, ImageFormat, Luma, Rgb, RgbImage, Rgba};
 
 use super::fixtures::{self, dds, dxt, encoded, plain, tga};
-use super::{assert_same, code_of, mask_sides, picture, set_names, sides};
+use super::{assert_same, assert_tiles_know_their_set, code_of, mask_sides, picture, set_names, sides};
 use crate::support::{Folder, assert_says};
 
 fn variants(bank: &Bank, set: usize) -> Vec<&Picture> {
@@ -37,7 +37,7 @@ fn the_layout_of_tile_numbers_never_changes() {
             assert_eq!(listed.small, (first..first + 8).collect::<Vec<_>>());
             assert_eq!(listed.big, (first + 8..first + 12).collect::<Vec<_>>());
             assert_eq!(listed.transitions, std::array::from_fn(|index| Some(first + 12 + index as u16)));
-            assert!(listed.roles().all(|(tile, role)| bank.role(tile) == Some((set, role))));
+            assert_tiles_know_their_set(bank, set);
             let groups: Vec<_> = (first..first + 12).map(|tile| bank.tile(tile).unwrap().groups).collect();
             assert_eq!(groups, [1, 2, 4, 8].repeat(3));
         }

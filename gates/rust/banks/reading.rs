@@ -5,7 +5,7 @@ use drumlin::files::open_bank;
 use drumlin::formats::{self, picture::read as decode};
 
 use super::fixtures::{bank, dds, dxt, plain, tga, words};
-use super::picture;
+use super::{assert_tiles_know_their_set, picture};
 use crate::support::{Folder, assert_says};
 
 const NEWEST: [u8; 3] = [4, 5, 4];
@@ -166,7 +166,7 @@ fn mutated_files_are_refused_or_make_sense() {
             continue;
         };
         opened += 1;
-        assert!(bank.sets[0].roles().all(|(tile, role)| bank.role(tile) == Some((0, role))));
+        assert_tiles_know_their_set(&bank, 0);
         let mut used = bank.tiles.iter().flatten().flat_map(|tile| [tile.diffuse, tile.mask]).flatten();
         assert!(used.all(|texture| bank.textures[texture].picture.is_some() || !bank.missing.is_empty()));
     }
