@@ -247,3 +247,17 @@ fn unsaved_work_is_never_lost_without_a_question() {
     artist.press(Modifiers::COMMAND, Key::Q);
     assert!(artist.app().has_quit());
 }
+
+#[test]
+fn a_second_export_goes_where_the_first_went_and_asks_first() {
+    let mut artist = Artist::new("ops.grid(terrain)");
+    artist.press(Modifiers::COMMAND, Key::E);
+    artist.enter("game/ground.bpt");
+    let first = artist.folder.read("game/ground.bpt");
+    artist.folder.write("game/ground.bpt", "older");
+    artist.press(Modifiers::COMMAND, Key::E);
+    artist.press(Modifiers::NONE, Key::Enter);
+    assert!(artist.sees("This would replace ground.bpt"));
+    artist.click("Replace");
+    assert_eq!(artist.folder.read("game/ground.bpt"), first);
+}

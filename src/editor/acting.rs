@@ -20,7 +20,9 @@ impl App {
             Action::Send(given) => command = Some(given),
             Action::Leave(next) => self.leave(Exit::For(next)),
             Action::Quit => self.leave(Exit::Quit),
-            Action::Browse(job) => self.dialog = Some(Dialog::File(FileDialog::new(job, &view))),
+            Action::Browse(job) => {
+                self.dialog = Some(Dialog::File(FileDialog::new(job, &view, &self.destinations)))
+            }
             Action::Ask(naming) => {
                 let typed = self
                     .home

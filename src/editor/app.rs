@@ -7,6 +7,7 @@ use egui::{CentralPanel, Context, Frame, Key, Margin, Modifiers, Panel, ScrollAr
 
 use super::actions::Action;
 use super::console::Console;
+use super::file_dialog::Destinations;
 use super::history::History;
 use super::keys::Keys;
 use super::layout::{Keeper, Layout};
@@ -45,6 +46,7 @@ pub struct App {
     history: History,
     easel: Easel,
     pub(super) dialog: Option<Dialog>,
+    pub(super) destinations: Destinations,
     /// Waits for the worker to be idle and for unsaved work to be dealt with.
     pub(super) exit: Option<Exit>,
     /// A save was asked for on the way out. If it fails, the document stays open.
@@ -86,6 +88,7 @@ impl App {
             history: History::default(),
             easel: Easel::default(),
             dialog: None,
+            destinations: Destinations::new(),
             exit: None,
             saving_first: false,
             busy_since: None,

@@ -1,5 +1,7 @@
 //! The dialog that asks for a file.
 
+use std::collections::HashMap;
+use std::mem::{Discriminant, discriminant};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
@@ -41,9 +43,16 @@ pub enum Chosen {
     Param(String, PathBuf),
 }
 
+/// A job, and the path that it suggests for the document.
+type Errand = (Discriminant<FileJob>, PathBuf);
+
+/// Where each last wrote, since an export or a bake is usually done many times.
+pub type Destinations = HashMap<Errand, PathBuf>;
+
 /// A folder to click through, and a name in it. A whole path can be typed as the name.
 pub struct FileDialog {
     job: FileJob,
+    errand: Errand,
     folder: PathBuf,
     ops: Vec<Arc<OpInfo>>,
     /// Folders among them end in a separator.
@@ -57,7 +66,7 @@ pub struct FileDialog {
 }
 
 impl FileDialog {
-    pub fn new(job: FileJob, view: &View) -> Self {
+    pub fn new(job: FileJob, view: &View, destinations: &Destinations) -> Self {
         let stem = Path::new(&view.title).file_stem().unwrap_or_default().to_string_lossy();
         let name = match job {
             FileJob::Recording => format!("{stem} recording.lua"),
@@ -78,6 +87,7 @@ impl FileDialog {
         };
         let (folder, entries, complaint) = Default::default();
         let mut dialog = Self {
+            errand: (discriminant(&job), view.folder.join(&name)),
             job,
             ops: view.ops.clone(),
             folder,
@@ -88,11 +98,22 @@ impl FileDialog {
             selects_name: true,
             only_changed: false,
         };
-        dialog.enter(&view.folder.join("."));
+        match destinations.get(&dialog.errand).and_then(|last| last.parent().zip(last.file_name())) {
+            Some((folder, name)) if folder.is_dir() => {
+                dialog.name = name.to_string_lossy().into_owned();
+                dialog.enter(folder);
+            }
+            _ => dialog.enter(&view.folder.join(".")),
+        }
         dialog
     }
 
-    pub fn show(&mut self, context: &Context, view: &View) -> Answer<Chosen> {
+    pub fn show(
+        &mut self,
+        context: &Context,
+        view: &View,
+        destinations: &mut Destinations,
+    ) -> Answer<Chosen> {
         let (title, hint) = match self.job {
             FileJob::Open => (
                 "Open",
@@ -154,7 +175,7 @@ impl FileDialog {
             ui.label(RichText::new(&self.complaint).color(theme::WARNING));
         };
         match modal(context, title, body, &[button]) {
-            Answer::Given(_) => self.accept(view).map_or_else(
+            Answer::Given(_) => self.accept(view, destinations).map_or_else(
                 |complaint| {
                     self.complaint = complaint;
                     Answer::Waiting
@@ -270,7 +291,7 @@ impl FileDialog {
         [format!("..{MAIN_SEPARATOR}")].into_iter().chain(entries.into_iter().map(|(_, name)| name)).collect()
     }
 
-    fn accept(&mut self, view: &View) -> Result<Chosen, String> {
+    fn accept(&mut self, view: &View, destinations: &mut Destinations) -> Result<Chosen, String> {
         // Explorer's "Copy as path" adds the quotes.
         let mut path = self.folder.join(self.name.trim().trim_matches('"'));
         let openable = files::expand(std::slice::from_ref(&path)).is_ok_and(|files| files[0].is_file());
@@ -355,6 +376,9 @@ impl FileDialog {
             .collect();
         if !existing.is_empty() && self.replacing.replace(path.clone()).as_ref() != Some(&path) {
             return Err(format!("This would replace {}.", text::list(existing)));
+        }
+        if self.job != FileJob::Save {
+            destinations.insert(self.errand.clone(), path.clone());
         }
         Ok(Chosen::Command(match self.job {
             FileJob::Save => Command::Save { path, replace: true },

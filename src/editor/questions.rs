@@ -35,17 +35,22 @@ impl App {
         let ask =
             |title, text: String, buttons| dialogs::modal(context, title, |ui| drop(ui.label(text)), buttons);
         let answer = match &mut dialog {
-            Dialog::File(dialog) => dialog.show(context, &view).map(|chosen| match chosen {
-                Chosen::Command(open @ (Command::Open(_) | Command::Live(..))) => {
-                    actions.push(Action::Leave(open))
-                }
-                Chosen::Command(write) => self.worker.send(write),
-                Chosen::Param(name, path) => {
-                    let redo =
-                        self.tools.set(&view, &name, ParamValue::Text(path.to_string_lossy().into_owned()));
-                    actions.extend(redo.map(Action::Send));
-                }
-            }),
+            Dialog::File(dialog) => {
+                dialog.show(context, &view, &mut self.destinations).map(|chosen| match chosen {
+                    Chosen::Command(open @ (Command::Open(_) | Command::Live(..))) => {
+                        actions.push(Action::Leave(open))
+                    }
+                    Chosen::Command(write) => self.worker.send(write),
+                    Chosen::Param(name, path) => {
+                        let redo = self.tools.set(
+                            &view,
+                            &name,
+                            ParamValue::Text(path.to_string_lossy().into_owned()),
+                        );
+                        actions.extend(redo.map(Action::Send));
+                    }
+                })
+            }
             Dialog::Prompt(prompt) => {
                 prompt.show(context, &view).map(|job| self.worker.send(Command::Author(job)))
             }
