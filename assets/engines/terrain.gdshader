@@ -1,6 +1,8 @@
 // Blends up to twelve tiling textures by the weights of Drumlin's vertices, projected along three axes.
 // Godot reads TEXCOORD_2 to TEXCOORD_7 of a glTF as CUSTOM0 to CUSTOM2.
 shader_type spatial;
+// Walls may be sheets, which are seen from both sides.
+render_mode cull_disabled;
 
 uniform float repeats_every = 8.0;
 uniform float sharpness : hint_range(1.0, 16.0) = 6.0;
@@ -62,7 +64,9 @@ void fragment() {
 	sum += weighed(layer_10, third.y, place, dx, dy, shares);
 	sum += weighed(layer_11, third.z, place, dx, dy, shares);
 	sum += weighed(layer_12, third.w, place, dx, dy, shares);
+	// Vertex colours are linear, and the Compatibility renderer wants sRGB.
+	vec3 tint = use_vertex_colors ? pow(COLOR.rgb, vec3(OUTPUT_IS_SRGB ? 1.0 / 2.2 : 1.0)) : vec3(1.0);
 	// Ground with no tiles has no weights.
-	ALBEDO = (sum.a > 0.002 ? sum.rgb / sum.a : vec3(0.3)) * (use_vertex_colors ? COLOR.rgb : vec3(1.0));
+	ALBEDO = (sum.a > 0.002 ? sum.rgb / sum.a : vec3(0.3)) * tint;
 	ROUGHNESS = 1.0;
 }

@@ -115,6 +115,7 @@ return {
       terrain,
       { lightmap = true, lightmap_method = "pack", lightmap_size = 16 }
     )
+    gate.refuses("Godot does not read", ops.bake, terrain, { target = "godot", instancing = "gpu" })
     gate.refuses("no ground", ops.bake, new_terrain())
   end,
 

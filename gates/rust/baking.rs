@@ -77,13 +77,16 @@ fn the_manifest_lists_the_steps_in_order_and_every_file() {
         steps.join(" "),
         "tessellate weld merge_walls merge_all dissolve paint lightmap props colliders"
     );
-    let entries = manifest["chunks"].as_array().unwrap().iter().chain([&manifest["textures"]]);
+    let entries =
+        manifest["chunks"].as_array().unwrap().iter().chain([&manifest["textures"], &manifest["scene"]]);
     let listed = entries.flat_map(|entry| entry["files"].as_array().unwrap()).map(|file| {
         let name = file["file"].as_str().unwrap();
         assert_eq!(file["bytes"], folder.read(&format!("out/{name}")).len());
         name.to_owned()
     });
-    let on_disk = drumlin::terrain::sorted(files_in(&folder, "out"));
+    let on_disk = drumlin::terrain::sorted(
+        files_in(&folder, "out").into_iter().filter(|name| !name.ends_with(".import")),
+    );
     assert_eq!(drumlin::terrain::sorted(listed.chain(["a.manifest.json".to_owned()])), on_disk);
     assert!(
         ["a_1_0.glb", "a_1_0_LOD1.glb", "a_Shared.glb", "a_terrain.gdshader"]

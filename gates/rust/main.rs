@@ -1,5 +1,5 @@
 //! Tests of the library, the binary and the window. Those marked ignored need the corpus of real
-//! files in `DRUMLIN_CORPUS`, a display, or others' readers in `DRUMLIN_READERS`.
+//! files in `DRUMLIN_CORPUS`, a display, others' readers in `DRUMLIN_READERS`, or Godot.
 
 mod authoring;
 mod baking;
@@ -11,6 +11,7 @@ mod diff;
 mod editor;
 mod engine;
 mod formats;
+mod godot;
 mod host;
 mod manual;
 mod meshes;

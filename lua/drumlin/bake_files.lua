@@ -1,14 +1,12 @@
 --- Writes a bake: a chunk at a time, leaving those that have not changed, and then the manifest.
 local bake_looks = require("drumlin.bake_looks")
 local chunks = require("drumlin.chunks")
+local godot = require("drumlin.godot")
 local manifests = require("drumlin.manifests")
 local native = require("drumlin.native")
 local props = require("drumlin.props")
 
 local bake_files = {}
-
-local GODOT_ENDINGS =
-  string.split("col colonly convcol convcolonly noimp navmesh occ occonly rigid vehicle wheel", " ")
 
 ---@param point Vec3?
 ---@return number[]?
@@ -94,30 +92,6 @@ local function forget(chunk)
 end
 
 ---@param bake Bake
-local function check_names_for_godot(bake)
-  local names = {}
-  for _, list in ipairs({ bake.markers, bake.rules }) do
-    for _, object in ipairs(list) do
-      names[#names + 1] = object.name
-    end
-  end
-  for _, mesh in ipairs(bake.water) do
-    names[#names + 1] = (mesh:objects()[1] or {}).name
-  end
-  for _, name in ipairs(names) do
-    local ending = name:lower():match("[-_$](%a+)[%d_ ]*$")
-    if table.find(GODOT_ENDINGS, ending or "") then
-      bake:warn(
-        ("Godot takes the '%s' at the end of '%s' as an order: rename it if that is not meant."):format(
-          ending,
-          name
-        )
-      )
-    end
-  end
-end
-
----@param bake Bake
 ---@param out Output
 ---@param chunk? Chunk if it is baked alone
 ---@return string
@@ -144,7 +118,7 @@ function bake_files.write(bake, out)
   local manifest, has_tried =
     { chunks = {}, steps = {}, target = o.target, options = o, texel_density = bake.look.density }, false
   if o.target == "godot" then
-    check_names_for_godot(bake)
+    godot.check_names(bake)
   end
   for index, chunk in ipairs(wanted) do
     local fingerprint = has_manifest and out:fingerprint(manifests.ingredients(bake, chunk, { common })) or ""
@@ -183,6 +157,16 @@ function bake_files.write(bake, out)
         files = bake:timed("textures", bake_looks.write, bake, out, used),
       }
     entries[#entries + 1] = manifest.textures
+  end
+  if o.target == "godot" then
+    if o.zone == "" then
+      local file, text = godot.scene(bake, wanted)
+      local fingerprint = out:fingerprint({ file, text })
+      manifest.scene = manifests.if_intact(out, earlier[fingerprint])
+        or { fingerprint = fingerprint, files = { out:write(file, text) } }
+      entries[#entries + 1] = manifest.scene
+    end
+    godot.write_imports(out, entries)
   end
   manifests.tell_of_leftovers(bake, out, earlier, entries)
   for _, rule in ipairs(bake.rules) do

@@ -1,5 +1,6 @@
 --- The textures of a bake: an atlas for each chunk, or tiling ones that all chunks share.
 local chunks = require("drumlin.chunks")
+local godot = require("drumlin.godot")
 local native = require("drumlin.native")
 
 local bake_looks = {}
@@ -103,47 +104,15 @@ function bake_looks.layers(bake)
   return layers
 end
 
----@param look BakeLook
----@param shader string
----@param has_colors boolean its vertex colours are meant to be seen
----@return string
-local function godot_material(look, shader, has_colors)
-  local lines = {
-    '[gd_resource type="ShaderMaterial" format=3]',
-    "",
-    ('[ext_resource type="Shader" path="%s" id="shader"]'):format(shader),
-  }
-  local values = {
-    "",
-    "[resource]",
-    'shader = ExtResource("shader")',
-    "shader_parameter/repeats_every = " .. REPEAT .. ".0",
-  }
-  values[#values + 1] = "shader_parameter/use_vertex_colors = " .. tostring(has_colors)
-  for index, set in ipairs(look.sets) do
-    lines[#lines + 1] = ('[ext_resource type="Texture2D" path="%s" id="%d"]'):format(
-      look.files[set + 1],
-      index
-    )
-    values[#values + 1] = ('shader_parameter/layer_%d = ExtResource("%d")'):format(index, index)
-  end
-  return table.concat(lines, "\n") .. "\n" .. table.concat(values, "\n") .. "\n"
-end
-
---- The tiling textures of all sets that are used, and for Godot a shader and a material.
+--- The tiling textures of all sets that are used, and for Godot their material.
 ---@param bake Bake
 ---@param out Output
 ---@param used integer[]
 ---@return WrittenFile[]
 function bake_looks.write(bake, out, used)
-  local files, stem = {}, native.file_name(bake.o.name) .. "_terrain"
-  for index, set in ipairs(used) do
-    files[index] = out:write(bake.look.files[set + 1], bake.terrain:tiling_texture(set))
-  end
-  if bake.o.target == "godot" then
-    files[#files + 1] = out:write(stem .. ".gdshader", native.asset("terrain.gdshader"))
-    files[#files + 1] =
-      out:write(stem .. ".tres", godot_material(bake.look, stem .. ".gdshader", not bake.o.is_paint_data))
+  local files = bake.o.target == "godot" and godot.write_material(bake, out, REPEAT) or {}
+  for _, set in ipairs(used) do
+    files[#files + 1] = out:write(bake.look.files[set + 1], bake.terrain:tiling_texture(set))
   end
   return files
 end

@@ -219,6 +219,8 @@ function bake_options.settle(terrain, p, file, warn)
     refuse(
       ("%s needs chunks, and 'chunks' is none"):format(has_placeholder and "{zone} in the name" or "'zone'")
     )
+  elseif o.target == "godot" and o.props and o.instancing == "gpu" then
+    refuse("Godot does not read 'instancing = gpu', and would show one prop for all: use nodes")
   elseif o.roof_slope <= o.floor_slope then
     refuse("'roof_slope' must be more than 'floor_slope'")
   end

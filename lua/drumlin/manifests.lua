@@ -4,7 +4,7 @@ local props = require("drumlin.props")
 
 local manifests = {}
 
---- What the manifest says of one chunk, or of the textures that all share.
+--- What the manifest says of one chunk, of the textures that all share, or of Godot's scene.
 ---@class Entry
 ---@field name string
 ---@field fingerprint string
@@ -102,7 +102,11 @@ end
 function manifests.entries(out, name)
   local manifest, entries = out:manifest(name), {}
   if manifest and #manifest:problems(read_schema("manifest")) == 0 then
-    for _, list in ipairs({ manifest:get("/chunks"), { manifest:get("/textures") } }) do
+    for _, list in ipairs({
+      manifest:get("/chunks"),
+      { manifest:get("/textures") },
+      { manifest:get("/scene") },
+    }) do
       for _, entry in ipairs(list) do
         entries[entry.fingerprint] = entry
       end
