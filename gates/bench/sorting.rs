@@ -95,7 +95,7 @@ fn plane_split(triangles: &[[DVec3; 3]], camera: Camera, pixels: &[Pixel]) -> Va
     result("plane-split", seconds, polygons, camera, pixels)
 }
 
-/// It can only sort as it writes, so the time that it takes to write as many polygons unsorted is taken off.
+/// Only building its tree is timed, and not walking it.
 fn gl2ps(triangles: &[[DVec3; 3]], camera: Camera, pixels: &[Pixel]) -> Vec<Value> {
     let folder = tempfile::tempdir().unwrap();
     let [program, input, output] = ["gl2ps", "input", "output.svg"].map(|name| folder.path().join(name));
@@ -122,7 +122,6 @@ fn gl2ps(triangles: &[[DVec3; 3]], camera: Camera, pixels: &[Pixel]) -> Vec<Valu
             std::time::Duration::from_secs_f64(String::from_utf8(ran.stdout).unwrap().trim().parse().unwrap())
         })
     };
-    let to_write_one = time("0") / triangles.len() as f64;
     let run = |(peer, sort): (&str, &str)| {
         let (seconds, svg) = (time(sort), std::fs::read_to_string(&output).unwrap());
         let polygon = |line: &str| {
@@ -130,10 +129,7 @@ fn gl2ps(triangles: &[[DVec3; 3]], camera: Camera, pixels: &[Pixel]) -> Vec<Valu
             let points = value("points=\"")?.split(' ').filter_map(drumlin::text::numbers).map(DVec2::from);
             Some((points.collect(), usize::from_str_radix(value("fill=\"#")?, 16).ok()?))
         };
-        let polygons: Vec<_> = svg.lines().filter_map(polygon).collect();
-        let mut line = result(peer, seconds - to_write_one * polygons.len() as f64, polygons, camera, pixels);
-        line["seconds_with_svg"] = json!(seconds);
-        line
+        result(peer, seconds, svg.lines().filter_map(polygon).collect(), camera, pixels)
     };
     [("gl2ps", "1"), ("gl2ps-best-root", "2")].map(run).into()
 }
