@@ -84,9 +84,12 @@ fn the_manifest_lists_the_steps_in_order_and_every_file() {
         assert_eq!(file["bytes"], folder.read(&format!("out/{name}")).len());
         name.to_owned()
     });
-    let on_disk = drumlin::terrain::sorted(
-        files_in(&folder, "out").into_iter().filter(|name| !name.ends_with(".import")),
-    );
+    let on_disk = drumlin::terrain::sorted(files_in(&folder, "out"));
+    // Godot's import settings are the user's, so the manifest leaves them out.
+    let listed = listed.flat_map(|name| {
+        let settings = (name.ends_with(".glb") || name.ends_with(".png")).then(|| format!("{name}.import"));
+        settings.into_iter().chain([name])
+    });
     assert_eq!(drumlin::terrain::sorted(listed.chain(["a.manifest.json".to_owned()])), on_disk);
     assert!(
         ["a_1_0.glb", "a_1_0_LOD1.glb", "a_Shared.glb", "a_terrain.gdshader"]

@@ -6,16 +6,13 @@ use drumlin::terrain::Id;
 use serde_json::{Value, json};
 
 use crate::baking::{files_in, level};
+use crate::readers::output_of;
 use crate::support::{Folder, checkout};
-
-fn text(folder: &Folder, file: &str) -> String {
-    String::from_utf8(folder.read(file)).unwrap()
-}
 
 /// As they are written in the file.
 fn linked(folder: &Folder, file: &str) -> Vec<String> {
     let path = |line: &str| Some(line.split_once(" path=\"./")?.1.rsplit_once("\" id=")?.0.to_owned());
-    text(folder, file).lines().filter_map(path).collect()
+    folder.text(file).lines().filter_map(path).collect()
 }
 
 #[test]
@@ -27,7 +24,7 @@ fn the_scene_holds_each_chunk_once_and_follows_the_level() {
         all.join(" "),
         "a_terrain.gd a_terrain.tres a_0_0.glb a_0_1.glb a_1_0.glb a_1_1.glb a_Shared.glb"
     );
-    assert_eq!(text(&folder, "out/a_terrain.tscn").matches("instance=").count(), 5);
+    assert_eq!(folder.text("out/a_terrain.tscn").matches("instance=").count(), 5);
     let on_disk = files_in(&folder, "out");
     assert!(all.iter().chain(&linked(&folder, "out/a_terrain.tres")).all(|file| on_disk.contains(file)));
 
@@ -41,13 +38,13 @@ fn the_scene_holds_each_chunk_once_and_follows_the_level() {
 fn import_settings_are_written_once_and_are_then_the_user_s() {
     let folder = level();
     folder.succeed("bake a.drum -o out/a.glb --target godot --chunk-size 64");
-    assert!(text(&folder, "out/a_0_1.glb.import").contains("force_disable_compression=true"));
-    assert!(text(&folder, "out/a_textures/0_grass.png.import").contains("mipmaps/generate=true"));
+    assert!(folder.text("out/a_0_1.glb.import").contains("force_disable_compression=true"));
+    assert!(folder.text("out/a_textures/0_grass.png.import").contains("mipmaps/generate=true"));
     folder.write("out/a_0_1.glb.import", "mine");
     std::fs::remove_file(folder.path("out/a_1_1.glb.import")).unwrap();
     folder.succeed("bake a.drum -o out/a.glb --target godot --chunk-size 64 --tolerance 1");
-    assert_eq!(text(&folder, "out/a_0_1.glb.import"), "mine");
-    assert_eq!(text(&folder, "out/a_1_1.glb.import"), text(&folder, "out/a_0_0.glb.import"));
+    assert_eq!(folder.text("out/a_0_1.glb.import"), "mine");
+    assert_eq!(folder.text("out/a_1_1.glb.import"), folder.text("out/a_0_0.glb.import"));
 }
 
 #[test]
@@ -61,10 +58,9 @@ fn the_engine_loads_the_scene_with_its_material_and_colliders() {
     for words in
         ["--import".to_owned(), format!("-s look.gd -- out/é#1_terrain.tscn {} {}", place.x, place.y)]
     {
-        let mut godot = Command::new("godot");
-        let output =
-            godot.current_dir(folder.path("")).arg("--headless").args(words.split(' ')).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        output_of(
+            Command::new("godot").current_dir(folder.path("")).arg("--headless").args(words.split(' ')),
+        );
     }
     let found: Value = serde_json::from_slice(&folder.read("found.json")).unwrap();
     for chunk in ["0_0", "0_1", "1_0", "1_1"] {

@@ -166,10 +166,11 @@ fn a_gltf_is_placed_by_its_nodes_and_damage_is_named() {
     let folder = Folder::new();
     folder.write("my box.bin", floats(&cuboid(0.0)));
     let open = |uri| {
-        files::open_mesh(&folder.write("a.gltf", gltf(uri).to_string()))
-            .map(|mesh| mesh.loaded.unwrap().bounds.size().element_product())
+        files::open_mesh(&folder.write("a.gltf", gltf(uri).to_string())).map(|mesh| {
+            mesh.loaded.unwrap().shapes.iter().map(|(shape, _)| shape.triangles.len()).sum::<usize>()
+        })
     };
-    assert_eq!(open("my%20box.bin"), Ok(2.0 * 2.0 * 3.0));
+    assert_eq!(open("my%20box.bin"), Ok(12));
     assert_says(open("/my box.bin").unwrap_err(), "not a path from its own folder");
 }
 

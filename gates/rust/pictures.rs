@@ -89,7 +89,7 @@ fn an_svgs_size_follows_the_picture_and_not_the_world() {
     let polygons = |patches: usize, size: &str| {
         folder.save("a.drum", &made(&format!("ops.grid(terrain, {{ width = {patches}, depth = {patches}, size = 960 / {patches} }}) ops.noise(terrain, {{ amplitude = 30, scale = 200 }})")));
         folder.succeed(&format!("render a.drum --size {size} -o a.svg"));
-        String::from_utf8(folder.read("a.svg")).unwrap().matches("<polygon ").count()
+        folder.text("a.svg").matches("<polygon ").count()
     };
     let [few, many, larger] = [polygons(8, "400x300"), polygons(160, "400x300"), polygons(8, "1600x1200")];
     assert!(
@@ -134,7 +134,7 @@ fn names_stay_text_and_the_bytes_are_the_same_on_any_number_of_threads() {
         folder.succeed(&format!("render a.drum --size 300x200 --markers --zone-names --cage --contours --outlines --threads {} -o {file}", &file[..1]));
     }
     assert!(folder.read("1.svg") == folder.read("3.svg") && folder.read("1.png") == folder.read("3.png"));
-    let svg = String::from_utf8(folder.read("1.svg")).unwrap();
+    let svg = folder.text("1.svg");
     let document = usvg::roxmltree::Document::parse(&svg).unwrap();
     let texts: Vec<&str> = document
         .descendants()
@@ -227,7 +227,7 @@ fn the_editor_renders_its_view_follows_an_effect_as_it_is_saved_and_keeps_views(
     }
     artist.click("Save the picture…");
     artist.enter("mine.svg");
-    assert_says(String::from_utf8(artist.folder.read("mine.svg")).unwrap(), "fill=\"#5a0000\"");
+    assert_says(artist.folder.text("mine.svg"), "fill=\"#5a0000\"");
     artist.click("Close the picture");
     assert!(artist.app().view().rendered.is_none() && !artist.app().view().unsaved);
 

@@ -166,7 +166,7 @@ fn the_example_is_no_built_in_op_and_a_copy_works_once_built_as_it_says() {
         let rocks = format!("op rocks a.drum --ops {ops} --size 64 --jitter 0 --height 5 -o b.drum");
         folder.fail(&rocks, 1, "the plugin 'cells' is not built: there is no cells.so or libcells.so");
 
-        let source = String::from_utf8(folder.read(&format!("{copy}/rocks.lua"))).unwrap();
+        let source = folder.text(&format!("{copy}/rocks.lua"));
         let line = source.lines().find_map(|line| line.split_once(" cc ")).unwrap().1;
         let mut cc = std::process::Command::new("cc");
         assert!(cc.args(line.split(' ')).current_dir(folder.path(copy)).status().unwrap().success());

@@ -13,7 +13,7 @@ fn readers(path: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("DRUMLIN_READERS").expect("DRUMLIN_READERS names the readers")).join(path)
 }
 
-fn output_of(command: &mut Command) -> String {
+pub fn output_of(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()

@@ -63,7 +63,7 @@ impl Desk {
     fn assert_replays(&mut self) -> String {
         self.send(Command::Save { path: self.folder.path("saved.drum"), replace: true });
         let view = self.send(Command::SaveRecording(self.folder.path("take/one.lua")));
-        let script = String::from_utf8(self.folder.read("take/one.lua")).unwrap();
+        let script = self.folder.text("take/one.lua");
         assert!(view.message.text.contains("the same bytes"), "{}\n{script}", view.message.text);
         self.folder.succeed("run take/one.lua -o replayed.drum --ops .");
         assert!(self.folder.read("replayed.drum") == self.folder.read("saved.drum"), "{script}");

@@ -41,6 +41,10 @@ impl Folder {
         std::fs::read(self.path(name)).unwrap()
     }
 
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
     pub fn save(&self, name: &str, terrain: &Terrain) -> Vec<PathBuf> {
         files::export(terrain, &self.path(name), &ExportOptions::default()).unwrap().files
     }

@@ -89,7 +89,7 @@ fn a_landscape_is_written_as_it_was_read_however_it_was_saved() {
         folder.write("In.JSON", bytes);
         folder.succeed("convert In.JSON -o a.drum");
         folder.succeed("convert a.drum -o out.json");
-        assert_eq!(String::from_utf8(folder.read("out.json")).unwrap(), BOXES);
+        assert_eq!(folder.text("out.json"), BOXES);
     }
     folder.fail("convert In.JSON -o In.JSON", 1, "one of the inputs");
     folder

@@ -16,10 +16,7 @@ fn init_and_every_template_give_ops_that_pass_their_gates_and_replace_nothing() 
     folder.succeed("init --new lumps --template brush");
     folder.succeed("init --new Big-Isle --template generator");
     assert_says(folder.succeed("gate").out, "3 passed, 0 failed");
-    assert_says(
-        String::from_utf8(folder.read("ops/.drumlin/lua/types/ops.lua")).unwrap(),
-        "function ops.big_isle(terrain, params) end",
-    );
+    assert_says(folder.text("ops/.drumlin/lua/types/ops.lua"), "function ops.big_isle(terrain, params) end");
     folder.write("ops/.luarc.json", "{}");
     folder.write("ops/ripple.lua", "return { run = print }");
     folder.succeed("init");
